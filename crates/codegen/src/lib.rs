@@ -1,0 +1,4 @@
+//! IR to machine code: select, allocate, encode. Internal to Oribi: nothing here is stable.
+
+pub mod encode;
+pub mod machine;
