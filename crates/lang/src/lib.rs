@@ -1,0 +1,89 @@
+//! Text to IR, with source positions and diagnostics. Internal to Oribi: nothing here is stable.
+//!
+//! ```text
+//! text ─► lex ─► parse ─► postfix nodes ─► resolve ─► lower ─► ssa ─► point IR
+//! ```
+//!
+//! Every stage is a loop over a flat array with its stack on the heap, so no input can exhaust the
+//! thread's stack. [`ssa`] knows no syntax, and serves other front ends too.
+
+mod builtin;
+mod calls;
+mod diagnostic;
+mod lex;
+mod lower;
+mod parse;
+mod render;
+mod resolve;
+pub mod ssa;
+mod suggest;
+mod syntax;
+
+pub use diagnostic::{Diagnostic, Kind, Severity, Span};
+pub use suggest::did_you_mean;
+
+use diagnostic::Report;
+use oribi_ir::Module;
+
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+/// How deep brackets and branches may nest. Chains such as `else if` do not count.
+pub const MAX_NESTING: usize = 1000;
+/// The most instructions of a function after inlining, and of a whole source before it.
+pub const MAX_INSTRUCTIONS: usize = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Oribi,
+    /// For programs written against ImpalaJIT: `double` and `int` in a parameter list are names,
+    /// and a final line comment may swallow the closing brace, which easi appends to the user's text.
+    Impala,
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub module: Module,
+    /// `functions[i]` describes `module.funcs[i]`. They stand in the order of the text.
+    pub functions: Vec<Signature>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub name: String,
+    pub params: Vec<String>,
+    /// An unnamed output takes the function's name.
+    pub outputs: Vec<String>,
+    /// The name in the function's definition.
+    pub span: Span,
+}
+
+/// Gives a program of at least one function, or at least one error, in the order of the text.
+///
+/// Reading a literal uses the processor's arithmetic, so the caller sets the default floating-point state.
+pub fn compile(text: &str, dialect: Dialect) -> Result<Program, Vec<Diagnostic>> {
+    if text.len() > MAX_SOURCE_BYTES {
+        let message = format!("the source is larger than {} MiB", MAX_SOURCE_BYTES >> 20);
+        return Err(vec![Diagnostic::new(Kind::Limit, Span::default(), message)]);
+    }
+    let mut report = Report::default();
+    match translate(text, dialect, &mut report) {
+        Some((module, functions)) => Ok(Program { module, functions, warnings: report.warnings() }),
+        None => Err(report.errors()),
+    }
+}
+
+fn translate(
+    text: &str,
+    dialect: Dialect,
+    report: &mut Report,
+) -> Option<(Module, Vec<Signature>)> {
+    let mut source = parse::parse(text, dialect, report)?;
+    let links = resolve::resolve(&mut source, report);
+    let order = calls::callees_first(&source, &links, report);
+    if report.has_errors() {
+        return None;
+    }
+    let module = lower::lower(&source, &links, &order, report)?;
+    calls::check_inlined_size(&source, &links, &order, &module, report)?;
+    Some((module, links.functions.iter().map(|&item| source.signature(item)).collect()))
+}
