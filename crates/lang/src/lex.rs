@@ -37,11 +37,13 @@ pub enum Token {
 pub struct Lexer<'a> {
     text: &'a str,
     at: usize,
+    /// Whether a comment without an end has swallowed the rest of the text.
+    pub is_cut_short: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Lexer { text, at: 0 }
+        Lexer { text, at: 0, is_cut_short: false }
     }
 
     pub fn next(&mut self, report: &mut Report) -> (Token, Span) {
@@ -151,7 +153,7 @@ impl<'a> Lexer<'a> {
         }
         let opening = self.since(self.at - 2);
         report.add(Diagnostic::new(Kind::Syntax, opening, "this comment has no closing `*/`"));
-        self.at = self.text.len();
+        (self.at, self.is_cut_short) = (self.text.len(), true);
         Some(Token::Invalid)
     }
 

@@ -42,13 +42,13 @@ pub fn lower(
             marks: Vec::new(),
             warned: Vec::new(),
         };
-        let Some(func) = lowering.function(&needed) else {
+        let Some((size, func)) = lowering.function(&needed) else {
             let name = Quoted(source.spelling(item.name));
             let message = format!("{name} takes the source past {MAX_INSTRUCTIONS} operations");
             report.add(Diagnostic::new(Kind::Limit, source.span(item.name), message));
             return None;
         };
-        budget = budget.saturating_sub(func.insts.len());
+        budget -= size;
         funcs.push(func);
     }
     Some(Module { funcs })
@@ -101,8 +101,8 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    /// Nothing if the function is too large.
-    fn function(mut self, constants: &[ItemId]) -> Option<Func> {
+    /// The function with what it takes of the budget, or nothing if that does not suffice.
+    fn function(mut self, constants: &[ItemId]) -> Option<(usize, Func)> {
         for (index, &variable) in self.links.ports[self.item.params.clone()].iter().enumerate() {
             let value = self.ssa.emit(|b| b.param(index));
             self.ssa.write(variable, value);
@@ -121,7 +121,7 @@ impl Lowering<'_> {
             let nan = self.ssa.emit(|b| b.f64(f64::NAN));
             self.ssa.leave(&[nan]);
         }
-        self.ssa.finish()
+        Some((self.ssa.size(), self.ssa.finish()?))
     }
 
     fn run(&mut self, item: &Item) -> Option<()> {
@@ -193,7 +193,11 @@ impl Lowering<'_> {
                 self.ssa.begin_if(condition);
             }
             Step::Else => self.ssa.begin_else(),
-            Step::EndIf => self.ssa.end_if(),
+            Step::ElseIf => self.ssa.begin_else_if(),
+            Step::EndIf => {
+                self.ssa.end_if();
+                self.ssa.flatten();
+            }
             Step::Nothing => {}
             _ => unreachable!("{step:?} is not a resolved statement"),
         }

@@ -168,7 +168,7 @@ impl Resolver<'_, '_> {
                 ("`return` needs a value", "only a function with named outputs can do without")
             }
             _ => {
-                if matches!(step, Step::Else | Step::EndIf) {
+                if matches!(step, Step::ElseIf | Step::Else | Step::EndIf) {
                     self.arms.pop();
                 }
                 if matches!(step, Step::If | Step::Else) {

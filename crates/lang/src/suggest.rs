@@ -1,7 +1,8 @@
 //! Finds the name that a misspelt one was meant to be.
 
 /// Longer names are not compared, since that takes quadratic time.
-const MAX_LENGTH: usize = 64;
+const MAX_LENGTH: usize = 48;
+const MAX_COMPARISONS: usize = 5000;
 
 /// The first of the candidates nearest to `name`, if one is near: one slip for every three
 /// characters, where letter case is free and swapping two neighbours is one slip.
@@ -17,6 +18,7 @@ pub fn did_you_mean<'a>(
     candidates
         .into_iter()
         .filter(|&candidate| candidate != name && candidate.len().abs_diff(name.len()) <= allowed)
+        .take(MAX_COMPARISONS)
         .map(|candidate| {
             (strsim::osa_distance(&lowercase, &candidate.to_ascii_lowercase()), candidate)
         })

@@ -66,8 +66,9 @@ pub enum Step {
     Return,
     /// `return;`
     Leave,
-    /// Each `If` has its `Else` and its `EndIf`.
+    /// A whole chain is `If`, any number of `ElseIf` with a condition and `If`, `Else` and `EndIf`.
     If,
+    ElseIf,
     Else,
     EndIf,
 

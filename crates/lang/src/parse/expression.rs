@@ -1,6 +1,7 @@
 //! Expressions, by operator precedence.
 
 use super::{Failed, Parsed, Parser};
+use crate::MAX_INSTRUCTIONS;
 use crate::lex::Token;
 use crate::syntax::{Binary, Literal, Name, Node, Step};
 
@@ -51,7 +52,7 @@ impl Parser<'_, '_> {
 
     /// Passes signs and opening brackets, and then a number, a name or a call without arguments.
     fn operand(&mut self) -> Parsed {
-        while !self.too_deep {
+        while !self.past_limit {
             match self.token {
                 Token::Number(value) => {
                     let at = self.advance();
@@ -160,6 +161,9 @@ impl Parser<'_, '_> {
     fn defer(&mut self, level: Level, step: Step) {
         let at = self.advance();
         self.pending.push(Pending::Operator(level, Node { step, at }));
+        if self.pending.len() > MAX_INSTRUCTIONS {
+            self.refuse(format!("the expression has more than {MAX_INSTRUCTIONS} operations"));
+        }
     }
 
     /// Completes the operators, inside the innermost bracket, that bind at least as tightly as `least`.

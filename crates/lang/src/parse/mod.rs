@@ -34,7 +34,7 @@ pub fn parse<'a>(text: &'a str, dialect: Dialect, report: &mut Report) -> Option
         open: Vec::new(),
         pending: Vec::new(),
         depth: 0,
-        too_deep: false,
+        past_limit: false,
         report,
     };
     parser.items();
@@ -59,7 +59,7 @@ struct Parser<'a, 'r> {
     open: Vec<statement::Open>,
     pending: Vec<expression::Pending>,
     depth: usize,
-    too_deep: bool,
+    past_limit: bool,
     report: &'r mut Report,
 }
 
@@ -143,15 +143,21 @@ impl<'a> Parser<'a, '_> {
     /// Enters the bracket or the arm that the previous token opened.
     fn nest(&mut self) {
         self.depth += 1;
-        if self.depth > MAX_NESTING && !self.too_deep {
-            self.too_deep = true;
-            let message = format!("brackets and branches nest more than {MAX_NESTING} deep");
+        if self.depth > MAX_NESTING {
+            self.refuse(format!("brackets and branches nest more than {MAX_NESTING} deep"));
+        }
+    }
+
+    /// Gives up at the previous token, which has passed a limit.
+    #[cold]
+    fn refuse(&mut self, message: String) {
+        if !std::mem::replace(&mut self.past_limit, true) {
             self.report.add(Diagnostic::new(Kind::Limit, self.previous, message));
         }
     }
 
     fn has_given_up(&self) -> bool {
-        self.too_deep || self.report.is_full()
+        self.past_limit || self.report.is_full()
     }
 
     #[cold]

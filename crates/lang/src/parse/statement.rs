@@ -13,8 +13,6 @@ pub(super) enum Open {
     Block(Span),
     Then,
     Else,
-    /// An `else` that holds just an `if`, and does not count as nesting.
-    ElseIf,
 }
 
 impl Parser<'_, '_> {
@@ -29,7 +27,7 @@ impl Parser<'_, '_> {
                     self.close_block();
                 }
                 (Token::End, Open::Block(brace)) => {
-                    if !self.is_closed_in_comment() {
+                    if !self.lexer.is_cut_short && !self.is_closed_in_comment() {
                         self.report.add(Diagnostic::new(
                             Kind::Syntax,
                             brace,
@@ -169,18 +167,14 @@ impl Parser<'_, '_> {
     fn end_statement(&mut self) {
         while let Some(arm) = self.open.pop_if(|open| !matches!(open, Open::Block(_))) {
             let at = self.previous.start;
-            if !matches!(arm, Open::ElseIf) {
-                self.depth -= 1;
-            }
+            self.depth -= 1;
             if matches!(arm, Open::Then) {
-                if self.eat(Token::Else) {
-                    if self.token != Token::If {
-                        return self.open_arm(Step::Else, Open::Else);
-                    }
-                    self.emit(Step::Else, at);
-                    return self.open.push(Open::ElseIf);
+                match (self.eat(Token::Else), self.token) {
+                    // The `if` takes the place of this one, so a chain does not nest.
+                    (true, Token::If) => return self.emit(Step::ElseIf, at),
+                    (true, _) => return self.open_arm(Step::Else, Open::Else),
+                    (false, _) => self.emit(Step::Else, at),
                 }
-                self.emit(Step::Else, at);
             }
             self.emit(Step::EndIf, at);
         }

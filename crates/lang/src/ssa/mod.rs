@@ -9,12 +9,13 @@
 //! - What follows a certain return is built, and dropped.
 
 mod code;
+mod flatten;
 mod variables;
 
 pub use variables::Variable;
 
 use code::{Code, ENTRY, NOWHERE, Region};
-use oribi_ir::{Builder, Func, Inst, Op, Type, Value};
+use oribi_ir::{Builder, Elem, Func, Inst, Op, Type, Value};
 use std::ops::Range;
 use variables::{Checkpoint, State, Variables};
 
@@ -35,6 +36,8 @@ struct Guard {
     region: Region,
     live_arm: usize,
     results: Results,
+    /// The length of the variables' trail when it opened.
+    trail: usize,
 }
 
 /// A conditional between `begin_if` and `end_if`.
@@ -46,6 +49,8 @@ struct Branch {
     variables: Checkpoint,
     /// How the first arm ended.
     first: (Value, Returned),
+    /// Whether the second arm is just the next conditional, and ends with it.
+    is_chained: bool,
 }
 
 /// The start of an operand that may have to be skipped. It holds no assignment and no return.
@@ -98,8 +103,14 @@ impl Ssa {
         (!self.is_too_large()).then(|| self.code.finish(&self.results[results..][..self.outputs]))
     }
 
+    /// The instructions so far or, if that is more, the work that left none behind.
+    pub fn size(&self) -> usize {
+        self.code.len().max(self.results.len()).max(self.variables.taken_back / 8)
+    }
+
+    /// Once this holds, the front end should stop: nothing more will be built correctly.
     pub fn is_too_large(&self) -> bool {
-        self.code.len().max(self.results.len()) > self.limit
+        self.size() > self.limit
     }
 
     pub fn is_reachable(&self) -> bool {
@@ -164,9 +175,20 @@ impl Ssa {
         let region = self.code.region(condition, [self.place; 3]);
         self.place = region.first_arm;
         let guard = self.guards.len();
-        self.guards.push(Guard { region, live_arm: 0, results: 0 });
+        self.guards.push(Guard {
+            region,
+            live_arm: 0,
+            results: 0,
+            trail: self.variables.trail_len(),
+        });
         let (variables, first) = (self.variables.open(), (self.place, self.returned));
-        self.branches.push(Branch { guard, arm_guards: guard + 1, variables, first });
+        self.branches.push(Branch {
+            guard,
+            arm_guards: guard + 1,
+            variables,
+            first,
+            is_chained: false,
+        });
     }
 
     pub fn begin_else(&mut self) {
@@ -185,6 +207,13 @@ impl Ssa {
             self.unreachable_branches -= 1;
             return;
         }
+        self.close_branch();
+        while self.branches.last().is_some_and(|branch| branch.is_chained) {
+            self.close_branch();
+        }
+    }
+
+    fn close_branch(&mut self) {
         let branch = self.branches.pop().expect("a conditional is open");
         let guard = &mut self.guards[branch.guard];
         match (branch.first.1, self.returned) {
@@ -257,7 +286,12 @@ impl Ssa {
     fn exclude_returned(&mut self) {
         if let Returned::Some { done, results } = self.returned {
             let region = self.code.region(done, [self.place; 3]);
-            self.guards.push(Guard { region, live_arm: 1, results });
+            self.guards.push(Guard {
+                region,
+                live_arm: 1,
+                results,
+                trail: self.variables.trail_len(),
+            });
             (self.place, self.returned) = (region.second_arm, Returned::None);
         }
     }
@@ -301,11 +335,7 @@ impl Ssa {
             }
             let values = [0, 1].map(|arm| {
                 let Some(made) = states[arm].value else { return code.shared(unassigned(ty)) };
-                let around = &mut guards[arms[arm].clone()];
-                let count = around.partition_point(|guard| guard.region.first_arm < made);
-                around[..count].iter_mut().rfold(made, |value, guard| {
-                    code.carry_out(&mut guard.region, guard.live_arm, value)
-                })
+                carry_through(code, &mut guards[arms[arm].clone()], made)
             });
             let value = Some(code.merge(&mut guards[branch.guard].region, values));
             Some(State { value, on_every_path: states.iter().all(|state| state.on_every_path) })
@@ -353,10 +383,18 @@ impl Ssa {
     }
 }
 
+/// Makes a value visible after those of the nested `guards` that it was made in.
+fn carry_through(code: &mut Code, guards: &mut [Guard], made: Value) -> Value {
+    let around = guards.partition_point(|guard| guard.region.first_arm < made);
+    guards[..around]
+        .iter_mut()
+        .rfold(made, |value, guard| code.carry_out(&mut guard.region, guard.live_arm, value))
+}
+
 fn unassigned(ty: Type) -> Inst {
     let bits = match ty.elem {
-        oribi_ir::Elem::F64 => f64::NAN.to_bits(),
-        oribi_ir::Elem::F32 => f32::NAN.to_bits().into(),
+        Elem::F64 => f64::NAN.to_bits(),
+        Elem::F32 => f32::NAN.to_bits().into(),
         _ => 0,
     };
     Inst::constant(ty, bits)

@@ -49,6 +49,8 @@ pub struct Variables {
     /// Those of all open conditionals, the innermost last.
     changes: Vec<Change>,
     open: usize,
+    /// How many assignments have been taken back in all.
+    pub taken_back: usize,
 }
 
 impl Variables {
@@ -69,13 +71,34 @@ impl Variables {
         }
     }
 
+    pub fn trail_len(&self) -> usize {
+        self.trail.len()
+    }
+
     pub fn open(&mut self) -> Checkpoint {
+        self.open_at(self.trail.len())
+    }
+
+    /// Opens a conditional in hindsight, where the trail had this length.
+    pub fn open_at(&mut self, trail: usize) -> Checkpoint {
         self.open += 1;
-        Checkpoint { trail: self.trail.len(), changes: self.changes.len() }
+        Checkpoint { trail, changes: self.changes.len() }
+    }
+
+    /// What the first arm from `start` certainly assigns. `inner` is the next open conditional.
+    pub fn assigned_in_first_arm(
+        &self,
+        start: Checkpoint,
+        inner: Option<Checkpoint>,
+    ) -> impl Iterator<Item = Variable> {
+        let changes =
+            &self.changes[start.changes..inner.map_or(self.changes.len(), |inner| inner.changes)];
+        changes.iter().filter(|change| change.arms[0].on_every_path).map(|change| change.variable)
     }
 
     /// Takes back the assignments since `start`, and records them as the changes of `arm`.
     pub fn take_back(&mut self, start: Checkpoint, arm: usize) {
+        self.taken_back += self.trail.len() - start.trail;
         // Inner conditionals may have listed the same variables in the meantime.
         for (position, change) in self.changes.iter().enumerate().skip(start.changes) {
             self.slots[change.variable.index()].change = position as u32;
