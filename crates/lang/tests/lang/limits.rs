@@ -147,3 +147,14 @@ fn diagnostics_stay_short() {
     let lines: Vec<_> = shown.lines().collect();
     assert_eq!(lines[1].find('y'), lines[2].find('^'));
 }
+
+#[test]
+fn a_long_chain_warns_just_where_a_link_skips_the_assignment() {
+    for odd in 0..100 {
+        for (statement, expected) in [("{}", &[Kind::Unassigned][..]), ("return 0;", &[])] {
+            let arm = |i| if i == odd { statement } else { "r = 1;" };
+            let chain = each(100, |i| format!("if (x == {i}) {} else ", arm(i)));
+            assert_eq!(kinds(&format!("f(x) {{ {chain} r = 2; return r; }}")), expected);
+        }
+    }
+}
