@@ -1,10 +1,19 @@
 //! Turns one instruction and its operands into bytes.
 
+pub mod x86;
+
 use crate::machine::MAX_INPUTS;
 
+/// Encodings name registers by slot: the inputs come first, and then the result.
+pub const RESULT: u8 = MAX_INPUTS as u8;
+/// The slot of a field that the instruction does not use. It holds register 0.
+pub const UNUSED: u8 = RESULT + 1;
+
 /// How to write one instruction, with a variant for each family of formats.
-#[derive(Clone, Copy, Debug)]
-pub enum Encoding {}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    X86(x86::X86),
+}
 
 /// The operands of one instruction. Each encoding reads only those that it has.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +41,26 @@ impl Default for Address {
 
 impl Encoding {
     /// Appends the instruction to `image`.
-    pub fn emit(&self, _image: &mut Vec<u8>, _operands: &Operands) {
-        match *self {}
+    #[inline]
+    pub fn emit(&self, image: &mut Vec<u8>, operands: &Operands) {
+        match self {
+            Encoding::X86(format) => format.emit(image, operands),
+        }
+    }
+}
+
+/// The registers of an instruction by slot.
+struct Registers([u8; 8]);
+
+impl Registers {
+    #[inline(always)]
+    fn of(operands: &Operands) -> Registers {
+        let [a, b, c, d, e] = operands.inputs;
+        Registers([a, b, c, d, e, operands.result, 0, 0])
+    }
+
+    #[inline(always)]
+    fn get(&self, slot: u8) -> u8 {
+        self.0[usize::from(slot % 8)]
     }
 }

@@ -1,0 +1,12 @@
+//! The tables of each machine, which `oribi-selgen` writes from `machines/`. Each module also has the
+//! plain instructions that its calling convention needs: their register operands are the inputs, in
+//! the order of the description.
+
+#[rustfmt::skip]
+pub mod avx2;
+#[rustfmt::skip]
+pub mod avx512;
+mod notation;
+
+pub use avx2::AVX2;
+pub use avx512::AVX512;
