@@ -1,0 +1,123 @@
+//! What a machine's description does not say: how functions are entered, left and called.
+
+pub mod x86;
+
+use crate::action::{Place, Reg};
+use crate::encode::Address;
+use crate::machine::{Class, ClassId, MAX_BANKS, Machine};
+use oribi_ir::{Elem, Type};
+
+/// A machine together with its calling convention.
+pub struct Target {
+    pub machine: &'static Machine,
+    pub(crate) convention: &'static dyn Convention,
+}
+
+/// What one function needs of the stack.
+pub struct Frame {
+    /// The size of its own memory, which starts at [`Convention::local`] zero.
+    pub bytes: u32,
+    /// What that start must be a multiple of.
+    pub alignment: u32,
+    pub makes_calls: bool,
+    pub uses_vectors: bool,
+}
+
+/// Where C passes addresses, or doubles.
+pub struct Passing {
+    pub arguments: &'static [u8],
+    pub result: u8,
+}
+
+/// The registers that a convention speaks of, by their numbers within their banks.
+pub struct Registers {
+    /// By bank, those that a function may destroy and this convention's own sequences do not.
+    pub usable: [u32; MAX_BANKS],
+    pub addresses: Passing,
+    pub floats: Passing,
+    /// Takes the address to call. It carries no argument.
+    pub callee: u8,
+}
+
+/// Methods append to an image. Those that may run between a test and its jump keep the flags.
+pub trait Convention: Sync {
+    fn registers(&self) -> &'static Registers;
+    /// Where argument number `position` lies, if it is the `overflow`th that finds no register.
+    fn stack_argument(&self, _position: u32, overflow: u32) -> u32 {
+        8 * overflow
+    }
+    fn prologue(&self, image: &mut Vec<u8>, frame: &Frame);
+    /// Includes the return.
+    fn epilogue(&self, image: &mut Vec<u8>, frame: &Frame);
+    /// The function's own memory. Stack arguments for its calls come first.
+    fn local(&self, frame: &Frame, offset: u32) -> Address;
+    /// The stack arguments that the function received.
+    fn incoming(&self, frame: &Frame, offset: u32) -> Address;
+    /// Puts an address into a register, and keeps the flags.
+    fn address_of(&self, image: &mut Vec<u8>, register: u8, address: Address);
+    /// Puts a whole number into an address register and keeps the flags, if that is cheaper than a load.
+    fn immediate(&self, image: &mut Vec<u8>, register: u8, bits: u64) -> bool;
+    /// A jump that [`Convention::aim`] completes.
+    fn jump(&self, image: &mut Vec<u8>, condition: Option<u8>);
+    /// Makes the jump that ends at `end` go to `target`.
+    fn aim(&self, image: &mut [u8], end: usize, target: usize);
+    /// Calls the address in [`Registers::callee`].
+    fn call(&self, image: &mut Vec<u8>, frame: &Frame);
+    /// Saves the floating-point state in an address register, and sets the default one.
+    fn enter_fp(&self, image: &mut Vec<u8>, state: u8);
+    fn leave_fp(&self, image: &mut Vec<u8>, state: u8);
+}
+
+impl Target {
+    /// How many registers can hold vectors.
+    pub fn vector_registers(&self) -> u32 {
+        let vector = Type::F64.with_lanes(self.machine.lanes);
+        self.machine.class_of(vector).map_or(0, |class| self.usable(self.class(class)).count_ones())
+    }
+
+    #[inline]
+    pub(crate) fn class(&self, class: ClassId) -> &'static Class {
+        &self.machine.classes[usize::from(class)]
+    }
+
+    pub(crate) fn usable(&self, class: &Class) -> u32 {
+        class.registers & self.convention.registers().usable[usize::from(class.bank)]
+    }
+
+    pub(crate) fn is_address(&self, class: ClassId) -> bool {
+        self.class(class).types[0].elem == Elem::Addr
+    }
+
+    fn passing(&self, class: ClassId) -> &'static Passing {
+        let registers = self.convention.registers();
+        if self.is_address(class) { &registers.addresses } else { &registers.floats }
+    }
+
+    /// Where arguments of these classes go. `on_stack` names the places that are not registers.
+    pub(crate) fn arguments(
+        &self,
+        classes: impl Iterator<Item = ClassId>,
+        on_stack: fn(u32) -> Place,
+    ) -> Vec<Place> {
+        let (mut taken, mut overflow) = ([0; 2], 0);
+        let place = |(position, class)| {
+            let taken = &mut taken[usize::from(self.is_address(class))];
+            let Some(&number) = self.passing(class).arguments.get(*taken) else {
+                overflow += 1;
+                return on_stack(self.convention.stack_argument(position, overflow - 1));
+            };
+            *taken += 1;
+            Place::Register(Reg::new(self.class(class).bank, number))
+        };
+        (0..).zip(classes).map(place).collect()
+    }
+
+    pub(crate) fn result_register(&self, class: ClassId) -> Reg {
+        Reg::new(self.class(class).bank, self.passing(class).result)
+    }
+
+    pub(crate) fn callee_register(&self) -> Reg {
+        let class = self.machine.class_of(Type::ADDR).expect("every machine has addresses");
+        Reg::new(self.class(class).bank, self.convention.registers().callee)
+    }
+}

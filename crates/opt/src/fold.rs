@@ -1,0 +1,82 @@
+//! Computes what depends on constants alone, and drops the arms that a constant rules out.
+//!
+//! A mathematical function is folded by interpreting the very body that would otherwise run, so
+//! folding changes no bit. Calls of the C library are never folded.
+
+use crate::rewrite::take_apart;
+use crate::{Context, MathMode};
+use oribi_ir::interp::Interpreter;
+use oribi_ir::{Builder, Func, Inst, Op, Value, eval};
+
+pub fn fold(func: Func, context: &Context) -> Func {
+    let rings = func.marker_rings();
+    let (insts, mut out) = take_apart(func);
+    let mut renamed = vec![Value(0); insts.len()];
+    // For each open conditional, its condition where that is known.
+    let mut decisions = Vec::new();
+    let mut last_decision = None;
+    let mut here = 0;
+    while let Some(inst) = insts.get(here) {
+        let inst = inst.map_operands(|operand| renamed[operand.index()]);
+        let decision = match inst.op {
+            Op::If => {
+                decisions.push(out[inst.args[0]].bits().map(|bits| bits != 0));
+                decisions[decisions.len() - 1]
+            }
+            Op::Else => decisions[decisions.len() - 1],
+            Op::End => {
+                last_decision = decisions.pop().flatten();
+                last_decision
+            }
+            Op::Phi => last_decision,
+            _ => None,
+        };
+        match (inst.op, decision) {
+            (_, None) => renamed[here] = folded(&mut out, inst, context.math),
+            (Op::Phi, Some(first)) => renamed[here] = inst.args[usize::from(!first)],
+            (Op::If, Some(false)) | (Op::Else, Some(true)) => {
+                here = rings[here].index();
+                continue;
+            }
+            _ => {}
+        }
+        here += 1;
+    }
+    out.finish(&[])
+}
+
+/// Appends `inst`, or the constant that it comes to.
+#[inline]
+fn folded(out: &mut Builder, inst: Inst, math: MathMode) -> Value {
+    if inst.op == Op::Select
+        && let Some(holds) = out[inst.args[0]].bits()
+    {
+        return inst.args[if holds != 0 { 1 } else { 2 }];
+    }
+    match evaluate(out, &inst, math) {
+        Some(bits) => out.constant(inst.ty, bits),
+        None => out.push(inst),
+    }
+}
+
+#[inline]
+fn evaluate(func: &Func, inst: &Inst, math: MathMode) -> Option<u64> {
+    let mut operands = [0; 3];
+    for (bits, &operand) in operands.iter_mut().zip(inst.operands()) {
+        *bits = func[operand].bits()?;
+    }
+    match inst.op {
+        op if op.is_lanewise() => Some(eval::lane(op, func[inst.args[0]].ty.elem, operands)),
+        Op::Lookup => {
+            let table = &func.tables[inst.imm() as usize];
+            Some(table[operands[0] as usize % table.len()])
+        }
+        _ => {
+            let function = inst.math_fn()?;
+            let body = oribi_math::body(function, math.accuracy(function)?);
+            let mut result = [0];
+            Interpreter::new(body).compute(&operands, &mut result);
+            Some(result[0])
+        }
+    }
+}

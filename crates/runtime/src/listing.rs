@@ -1,0 +1,50 @@
+//! The IR and the machine code of an entry, for any target on any host.
+
+use crate::{Config, Error, Isa, entry, with_default_fp};
+pub use oribi_codegen::Code;
+use oribi_ir::{Func, Module};
+use oribi_opt::Traversal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// The interleaved loop, which computes the bulk of a large batch.
+    Batch,
+    /// The loop for any number of points.
+    MaskedBatch,
+    Scalar,
+}
+
+/// The IR as the back end, or the interpreter, gets it.
+pub fn ir(module: &Module, function: usize, config: &Config, entry: Entry) -> String {
+    lowered(module, function, config, entry).to_string()
+}
+
+pub fn code(
+    module: &Module,
+    function: usize,
+    config: &Config,
+    entry: Entry,
+) -> Result<Code, Error> {
+    let isa = config.isa.unwrap_or_else(Isa::native);
+    let target = isa.target().ok_or(Error::NoMachineCode(isa))?;
+    let func = lowered(module, function, config, entry);
+    match func.outputs().len() {
+        0 | 1 => oribi_codegen::compile(&func, target).map_err(|_| Error::FrameTooLarge),
+        count => Err(Error::NotOneOutput(count)),
+    }
+}
+
+fn lowered(module: &Module, function: usize, config: &Config, entry: Entry) -> Func {
+    let isa = config.isa.unwrap_or_else(Isa::native);
+    let point = with_default_fp(|| oribi_opt::optimise(module, function, config.math));
+    let vectorised = |traversal| oribi_opt::vectorise(&point, entry::shape(&point, isa, traversal));
+    let func = match entry {
+        Entry::Batch if isa != Isa::Interp => vectorised(Traversal::Whole),
+        Entry::Batch | Entry::MaskedBatch => vectorised(Traversal::Masked),
+        Entry::Scalar => point,
+    };
+    match isa.target() {
+        Some(target) => entry::expand(func, target),
+        None => func,
+    }
+}

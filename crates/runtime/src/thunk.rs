@@ -1,0 +1,98 @@
+//! Scalar function pointers for the interpreter, from a pool that is part of the library's own code.
+//!
+//! Thunk number n loads n and jumps to a stub, which saves the argument registers and calls
+//! [`interpret_call`].
+
+use crate::interpret;
+use oribi_ir::Func;
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+pub const POOL_SIZE: usize = 4096;
+
+/// The function of each thunk that is in use. Its [`Thunk`] keeps it alive.
+static FUNCTIONS: [AtomicPtr<Func>; POOL_SIZE] = [const { AtomicPtr::new(null_mut()) }; POOL_SIZE];
+
+pub struct Thunk {
+    number: usize,
+    _func: Arc<Func>,
+}
+
+impl Thunk {
+    /// A thunk for a function of the point form with one output, unless all are in use.
+    pub fn new(func: Arc<Func>) -> Option<Thunk> {
+        let address = Arc::as_ptr(&func).cast_mut();
+        let claim = |slot: &AtomicPtr<Func>| {
+            slot.load(Ordering::Relaxed).is_null()
+                && slot
+                    .compare_exchange(null_mut(), address, Ordering::AcqRel, Ordering::Relaxed)
+                    .is_ok()
+        };
+        Some(Thunk { number: FUNCTIONS.iter().position(claim)?, _func: func })
+    }
+
+    pub fn address(&self) -> *const u8 {
+        (pool::thunks as *const u8).wrapping_add(self.number * pool::THUNK_BYTES)
+    }
+}
+
+impl Drop for Thunk {
+    fn drop(&mut self) {
+        FUNCTIONS[self.number].store(null_mut(), Ordering::Release);
+    }
+}
+
+/// # Safety
+/// Thunk `number` must be in use, and called with its function's parameters: the first ones saved at
+/// `in_registers`, and the others at `on_stack`.
+unsafe extern "C" fn interpret_call(
+    number: usize,
+    in_registers: *const u64,
+    on_stack: *const u64,
+) -> f64 {
+    let mut result = [0];
+    // SAFETY: the caller vouches for the pointers, and the point form touches only its own tables.
+    unsafe {
+        let func = &*FUNCTIONS[number].load(Ordering::Acquire);
+        let param = |index: usize| match index.checked_sub(pool::REGISTER_PARAMS) {
+            None => *in_registers.add(index),
+            Some(index) => *on_stack.add(index),
+        };
+        interpret::run(func, &(0..func.params.len()).map(param).collect::<Vec<_>>(), &mut result);
+    }
+    f64::from_bits(result[0])
+}
+
+#[cfg(target_arch = "x86_64")]
+mod pool {
+    pub const THUNK_BYTES: usize = 10;
+    pub const REGISTER_PARAMS: usize = 8;
+
+    #[unsafe(naked)]
+    pub unsafe extern "C" fn thunks() {
+        std::arch::naked_asm!(
+            "2:",
+            ".rept {count}",
+            // mov edi, number and jmp 3f, as bytes because the assembler would shorten the last jumps.
+            ".byte 0xbf",
+            ".long (. - 1 - 2b) / {bytes}",
+            ".byte 0xe9",
+            ".long 3f - . - 4",
+            ".endr",
+            "3:",
+            "sub rsp, 72",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
+            "movsd [rsp + 8 * \\n], xmm\\n",
+            ".endr",
+            "mov rsi, rsp",
+            "lea rdx, [rsp + 80]",
+            "call {interpret}",
+            "add rsp, 72",
+            "ret",
+            count = const super::POOL_SIZE,
+            bytes = const THUNK_BYTES,
+            interpret = sym super::interpret_call,
+        )
+    }
+}
