@@ -66,7 +66,7 @@ fn halved(x: Expr) -> [Expr; 3] {
 
 /// `offset + s asin(r) / r`, for r the root of `square` and an offset that is a rounded multiple of pi.
 fn offset_arcsine<'a>(offset: Expr<'a>, s: Expr<'a>, square: Expr<'a>) -> Expr<'a> {
-    (offset + s) + (s * square).fma(square.polynomial(&ASIN), offset * (PI[1] / PI[0]))
+    offset + (s + (s * square).fma(square.polynomial(&ASIN), offset * (PI[1] / PI[0])))
 }
 
 pub fn asin(x: Expr) -> Expr {

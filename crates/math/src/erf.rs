@@ -25,9 +25,9 @@ pub fn erfc(x: Expr, accuracy: Accuracy) -> Expr {
         let size = x.abs().min(28.0);
         let square = Pair::product(-size, size);
         let gauss = exp::unscaled(square.high, Some(square.low), accuracy);
-        // The polynomial is steep, so its argument needs the error of both sums undone.
-        let t = Pair::sum(size, -4.0).over(Pair::sum(size, 4.0)).rounded();
-        let complement = (gauss.significand * t.polynomial(&ERFC) / size).scale(gauss.exponent);
+        let rest = ((size - 4.0) / (size + 4.0)).polynomial(&ERFC);
+        let ratio = Pair::ordered_sum(x.constant(1.0), rest).over(Pair::sum(size + size, 1.0));
+        let complement = ratio.times(gauss.significand).rounded().scale(gauss.exponent);
         [x.lt(0.0).select(2.0 - complement, complement)]
     };
     x.abs().gt(0.5).branch(far, || [(-x).fma(excess(x), 1.0 - x)])[0]

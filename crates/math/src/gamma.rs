@@ -3,12 +3,13 @@
 //! The recurrence `gamma(x + 1) = x gamma(x)` leads to within a half of one. Its factors are exact and
 //! their product has twice the precision, so factorials are exact, and poles need no reflection.
 
-use crate::Accuracy;
+use crate::Accuracy::Strict;
 use crate::constants::{GAMMA, PI, STIRLING, STIRLING_OFFSET};
 use crate::expr::{Expr, INF, two_to};
 use crate::log::{Split, log_of_pair};
 use crate::pair::Pair;
-use crate::trig::sinc;
+use crate::trig::folded_sine;
+use std::f64::consts::FRAC_1_PI;
 
 /// `gamma(x)` as a numerator and a denominator, one of which is multiplied by `scale`: the numerator
 /// above a half, else the denominator. The loop runs about `|x|` times.
@@ -25,7 +26,8 @@ fn fraction<'a>(x: Expr<'a>, scale: Expr<'a>) -> [Pair<'a>; 2] {
         },
     );
     let product = Pair { high, low };
-    let reciprocal = Pair::fma(t, t.polynomial(&GAMMA), 1.0);
+    let slope = Pair::fma(t, t.polynomial(&GAMMA[1..]), GAMMA[0]);
+    let reciprocal = Pair::fma(t, slope.high, 1.0).plus_low(t * slope.low);
     [product.or_one(rising), reciprocal.times_pair(product.or_one(!rising))]
 }
 
@@ -54,9 +56,10 @@ pub fn tgamma(x: Expr) -> Expr {
     ordinary.mostly(recurrence, extreme)
 }
 
-pub fn lgamma(x: Expr, accuracy: Accuracy) -> Expr {
+pub fn lgamma(x: Expr) -> Expr {
     let size = x.abs();
-    let near = size.lt(20.0);
+    // Beside a pole the reflection would cancel, unless the logarithm is large.
+    let near = x.gt(-64.0) & x.lt(20.0);
     // Each arm gives a number whose logarithm is to be subtracted, and what to subtract it from.
     let recurrence = || {
         let [numerator, denominator] = fraction(near.select(x, 1.0), x.constant(1.0));
@@ -67,15 +70,15 @@ pub fn lgamma(x: Expr, accuracy: Accuracy) -> Expr {
     let stirling = || {
         let inverse = 1.0 / size;
         let rest = inverse.fma((inverse * inverse).horner(&STIRLING), STIRLING_OFFSET);
-        let log_gamma = (size - 0.5).fma(Split::new(size, accuracy).log(None) - 1.0, rest);
+        let log_gamma = (size - 0.5).fma(Split::new(size, Strict).log(None) - 1.0, rest);
         // gamma(x) gamma(-x) = -pi / (x sin(pi x)).
         let t = x - x.rint();
-        let reflected = (x * t * sinc(t * PI[0])).abs();
+        let reflected = (x * folded_sine(t * PI[0]) * FRAC_1_PI).abs();
         [x.lt(0.0).select(reflected, 1.0), x.constant(0.0), log_gamma.times_sign_of(x)]
     };
     let finite = || {
         let [high, low, start] = near.branch(recurrence, stirling);
-        start - log_of_pair(Pair { high, low }, accuracy)
+        start - log_of_pair(Pair { high, low })
     };
     // Only a finite number over zero raises divide.
     (size.lt(INF) & !is_pole(x)).mostly(finite, || (size + 1.0) / 0.0)

@@ -8,6 +8,8 @@
 //! - No operation raises invalid, overflow or divide unless C's function does for those arguments.
 //! - No result depends on the sign or payload of a NaN.
 //! - Roundings are counted on. Whoever inlines a body, even a fast one, must not fuse or reassociate it.
+//!
+//! Like all compiling, building a body expects the default floating-point state.
 
 mod arc;
 #[rustfmt::skip]
@@ -36,6 +38,18 @@ pub enum Accuracy {
     Strict,
     /// Within 4 ULP, and mostly without tables.
     Fast,
+}
+
+impl Accuracy {
+    /// The accuracy to ask for on a target where a 16-entry `lookup` is cheap: one with wide permutes, or
+    /// scalar code. There the strict exponentials are shorter than the fast ones.
+    pub fn with_cheap_tables(self, function: MathFn) -> Accuracy {
+        use MathFn::{Cosh, Erf, Erfc, Exp, Exp2, Pow, Sinh};
+        match function {
+            Exp | Exp2 | Pow | Sinh | Cosh | Erf | Erfc => Accuracy::Strict,
+            _ => self,
+        }
+    }
 }
 
 /// A body for each accuracy. Threads race to build one, so none waits and a fork finds no lock held.
@@ -80,7 +94,7 @@ fn build(name: MathFn, accuracy: Accuracy) -> Func {
         MathFn::Expm1 => function(|[x]| [exp::expm1(x, accuracy)]),
         MathFn::Log => function(|[x]| [log::log(x, accuracy)]),
         MathFn::Log2 => function(|[x]| [log::log2(x, accuracy)]),
-        MathFn::Log10 => function(|[x]| [log::log10(x)]),
+        MathFn::Log10 => function(|[x]| [log::log10(x, accuracy)]),
         MathFn::Log1p => function(|[x]| [log::log1p(x, accuracy)]),
         MathFn::Pow => function(|[x, y]| [pow::pow(x, y, accuracy)]),
         MathFn::Cbrt => function(|[x]| [roots::cbrt(x)]),
@@ -88,7 +102,7 @@ fn build(name: MathFn, accuracy: Accuracy) -> Func {
         MathFn::Erf => function(|[x]| [erf::erf(x, accuracy)]),
         MathFn::Erfc => function(|[x]| [erf::erfc(x, accuracy)]),
         MathFn::Tgamma => function(|[x]| [gamma::tgamma(x)]),
-        MathFn::Lgamma => function(|[x]| [gamma::lgamma(x, accuracy)]),
+        MathFn::Lgamma => function(|[x]| [gamma::lgamma(x)]),
         MathFn::Round => function(|[x]| [exact::round(x)]),
         MathFn::Logb => function(|[x]| [exact::logb(x)]),
         MathFn::Sign => function(|[x]| [exact::sign(x)]),

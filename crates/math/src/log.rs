@@ -126,8 +126,8 @@ pub fn log(x: Expr, accuracy: Accuracy) -> Expr {
 }
 
 /// The logarithm of a positive, finite sum.
-pub fn log_of_pair(x: Pair, accuracy: Accuracy) -> Expr {
-    Split::of_any(x.high, accuracy).log(Some(x.low / x.high))
+pub fn log_of_pair(x: Pair) -> Expr {
+    Split::of_any(x.high, Strict).log(Some(x.low / x.high))
 }
 
 /// The logarithm of zero, infinity, NaN or a negative number, with C's flags.
@@ -158,8 +158,15 @@ pub fn log2(x: Expr, accuracy: Accuracy) -> Expr {
     }
 }
 
-pub fn log10(x: Expr) -> Expr {
-    scaled_log(x, LOG10_E)
+pub fn log10(x: Expr, accuracy: Accuracy) -> Expr {
+    match accuracy {
+        Strict => scaled_log(x, LOG10_E),
+        Fast => {
+            let split = Split::of_any(x, Fast);
+            let exponent = split.exponent + 1.0;
+            exponent.fma(LOG10_2[0], split.by_division(LOG10_E[0], exponent * LOG10_2[1]))
+        }
+    }
 }
 
 pub fn log1p(x: Expr, accuracy: Accuracy) -> Expr {

@@ -28,14 +28,14 @@ impl<'a> Pair<'a> {
         Pair { high, low: a.fma(b, -high) }
     }
 
-    /// `a * b + large`, where the product is at most half of `large`.
+    /// `a * b + large`, where the product is small enough for the sum to differ from `large` exactly.
     pub fn fma(a: Expr<'a>, b: Expr<'a>, large: impl Operand<'a>) -> Self {
         let large = large.beside(a);
         let high = a.fma(b, large);
         Pair { high, low: a.fma(b, large - high) }
     }
 
-    /// `self * other + large`, where the product is at most half of `large`.
+    /// `self * other + large`, under the same condition.
     pub fn mul_add(self, other: Self, large: Expr<'a>) -> Self {
         let Pair { high, low } = Pair::fma(self.high, other.high, large);
         Pair { high, low: self.low.fma(other.high, self.high.fma(other.low, low)) }

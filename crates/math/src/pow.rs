@@ -1,16 +1,22 @@
 //! Powers: `e^(y ln x)`, with the logarithm and the product carried to twice the precision.
+//!
+//! The exponents -1, 1/2 and 0 to 12 are defined by a quotient, a root and products instead, so that a
+//! kernel that knows its exponent can be short and still have the same bits.
 
-use crate::Accuracy::{self, Fast};
+use crate::Accuracy::{self, Fast, Strict};
 use crate::exp::{self, EXP_LIMIT};
 use crate::expr::{Expr, INF, SIGN, function, two_to};
 use crate::log::{LEAST, Split};
+use crate::pair::Pair;
 use oribi_ir::Func;
 
 /// From here on every exponent is even, and takes any base but one out of range.
 const HUGE_EXPONENT: f64 = two_to(64);
 
+const MOST_FACTORS: f64 = 12.0;
+
 pub fn pow<'a>(x: Expr<'a>, y: Expr<'a>, accuracy: Accuracy) -> Expr<'a> {
-    let ordinary = x.within(LEAST, INF) & y.abs().lt(HUGE_EXPONENT) & y.differs(2.0);
+    let ordinary = x.within(LEAST, INF) & y.floor().lt(y) & y.differs(0.5);
     let [offset, exponent, y, factor] = ordinary.likely(
         || {
             let [offset, exponent] = Split::new(x, accuracy).fields();
@@ -26,37 +32,64 @@ pub fn pow<'a>(x: Expr<'a>, y: Expr<'a>, accuracy: Accuracy) -> Expr<'a> {
     power * factor
 }
 
-/// The fields of a split base, an exponent and a factor that together give the same power. Where C
-/// fixes the result, the factor is that result and the exponent zero.
+/// The fields of a split base, an exponent and a factor that together give the same power. Where no
+/// logarithm is needed, the factor is the result and the exponent zero.
 fn made_ordinary<'a>(x: Expr<'a>, y: Expr<'a>, accuracy: Accuracy) -> [Expr<'a>; 4] {
     let size = x.abs();
     let finite = size.within(f64::from_bits(1), INF);
-    let whole = y.rint().equals(y);
-    let half = y * 0.5;
-    let odd = whole & half.rint().differs(half);
-    let undefined = finite & x.lt(0.0) & !whole;
-    let computed = finite & y.abs().lt(INF) & y.differs(2.0) & !undefined;
+    let fractional = y.floor().lt(y);
+    let (whole, not_root) = (!fractional, y.differs(0.5));
+    let short = whole & y.le(MOST_FACTORS) & y.gt(-2.0);
+    let undefined = finite & x.lt(0.0) & fractional;
+    let by_logarithm = finite & y.abs().lt(INF) & not_root & !(short | undefined);
 
     let below_one = size.lt(1.0);
-    let raised = computed.select(size, 1.0) * below_one.select(two_to(54), 1.0);
+    let raised = by_logarithm.select(size, 1.0) * below_one.select(two_to(54), 1.0);
     let split = Split::new(raised, accuracy).shifted(below_one.select(-54.0, 0.0));
-    let bounded = computed.select(y.min(HUGE_EXPONENT).max(-HUGE_EXPONENT), 0.0);
+    let bounded = by_logarithm.select(y.min(HUGE_EXPONENT).max(-HUGE_EXPONENT), 0.0);
 
     let growth = (size - 1.0).times_sign_of(y);
     let limit = growth.lt(0.0).select(0.0, growth.gt(0.0).select(INF, size));
-    let limit = undefined.select(x, y.is_nan().select(y, limit));
-    // The root keeps 0, 1 and infinity, and raises invalid for a negative base.
-    let limit = (computed | y.equals(0.0) | x.equals(1.0)).select(1.0, limit).sqrt();
-    let signed = odd.select(limit | (x & SIGN), limit);
-    let not_square = y.differs(2.0);
-    let factor = not_square.select(signed, x) * not_square.select(1.0, x);
-    [split.offset, split.exponent, bounded, factor]
+    let limit = undefined.select(x, y.is_nan().select(y, not_root.select(limit, size)));
+    // The root also keeps 0, 1 and infinity, and raises invalid for a negative base.
+    let root = (by_logarithm | short | x.equals(1.0)).select(1.0, limit).sqrt();
+    let [_, high, low] = Expr::iterate(
+        [short.select(y, 0.0), root / y.equals(-1.0).select(size, 1.0), x.constant(0.0)],
+        |[count, ..]| count.gt(0.0),
+        |[count, high, low]| {
+            let in_range = (high * size).lt(INF);
+            let product = Pair { high: in_range.select(high, 0.0), low };
+            [count - 1.0, high * size, product.times(in_range.select(size, 0.0)).low]
+        },
+    );
+    let magnitude = y.equals(2.0).select(high, high + low);
+    let half = y * 0.5;
+    let odd = whole & half.floor().lt(half);
+    [split.offset, split.exponent, bounded, odd.select(magnitude | (x & SIGN), magnitude)]
 }
 
 pub fn with_exponent(y: f64, accuracy: Accuracy) -> Option<Func> {
-    let in_any_accuracy = [0.0, 1.0, 2.0].contains(&y);
-    let is_short = (2.0 * y).fract() == 0.0 && (-3.0..=5.0).contains(&y) && y != 4.5;
-    (in_any_accuracy || accuracy == Fast && is_short).then(|| function(|[x]| [by_products(x, y)]))
+    let within_bound = match accuracy {
+        Strict => [-1.0, 0.0, 0.5, 1.0, 2.0].contains(&y),
+        Fast => (-3.0..=5.0).contains(&y) && (2.0 * y).fract() == 0.0 && y != 4.5,
+    };
+    if within_bound {
+        Some(function(|[x]| [by_products(x, y)]))
+    } else if (3.0..=MOST_FACTORS).contains(&y) && y.fract() == 0.0 {
+        Some(function(|[x]| [by_long_products(x, y as i32)]))
+    } else {
+        None
+    }
+}
+
+/// The loop of [`made_ordinary`], unrolled.
+fn by_long_products(x: Expr, n: i32) -> Expr {
+    let size = x.abs();
+    let plain = (1..n).fold(size, |power, _| power * size);
+    let corrected =
+        || (2..n).fold(Pair::product(size, size), |power, _| power.times(size)).rounded();
+    let magnitude = plain.lt(INF).mostly(corrected, || plain);
+    if n % 2 == 1 { magnitude | (x & SIGN) } else { magnitude }
 }
 
 /// For a whole or half y. Each product or quotient moves the same way, so none leaves the range early.
@@ -71,10 +104,10 @@ fn by_products(x: Expr, y: f64) -> Expr {
         };
     }
     let (size, root) = (x.abs(), square_root(x));
-    match whole {
-        0 if y > 0.0 => root,
-        1.. => whole_power(size, whole) * root,
-        _ => (whole..0).fold(1.0 / root, |power, _| power / size),
+    if y > 0.0 {
+        (0..whole).fold(root, |power, _| power * size)
+    } else {
+        (whole..0).fold(1.0 / root, |power, _| power / size)
     }
 }
 

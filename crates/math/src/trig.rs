@@ -9,6 +9,9 @@ use crate::expr::{Expr, ROUNDER, two_to};
 use crate::pair::Pair;
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2};
 
+/// Up to here the fast functions find the count of half turns well enough by one product.
+const FAST_LIMIT: f64 = two_to(28);
+
 /// A sine, shifted by so many quarter turns.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wave {
@@ -27,34 +30,47 @@ pub fn waves<const N: usize>(x: Expr, waves: [Wave; N], accuracy: Accuracy) -> [
             })
         }
         Fast => {
-            let folded = x.abs().lt(two_to(28)).likely(
+            let folded = x.abs().lt(FAST_LIMIT).likely(
                 || waves.map(|wave| fold(x, wave)),
                 || {
-                    let (count, turns) = reduce_huge(x, 4.0, Wave::Sin);
-                    waves.map(|wave| fold_quarters(count, turns, wave))
+                    let [count, r] = reduce_huge_to_quarters(x);
+                    waves.map(|wave| fold_quarters(count, r, wave))
                 },
             );
-            folded.map(|r| r * sinc(r))
+            folded.map(folded_sine)
         }
     }
 }
 
 pub fn tan(x: Expr, accuracy: Accuracy) -> Expr {
-    let angle = Angle::new(x, Wave::Sin);
-    let [sin, cos] = [0, 1].map(|quarters| {
-        let [start, change] = angle.sine(quarters);
-        Pair::ordered_sum(start, change)
-    });
     match accuracy {
-        Strict => sin.over(cos).rounded(),
-        Fast => sin.high / cos.high,
+        Strict => {
+            let angle = Angle::new(x, Wave::Sin);
+            let [sin, cos] = [0, 1].map(|quarters| {
+                let [start, change] = angle.sine(quarters);
+                Pair::ordered_sum(start, change)
+            });
+            sin.over(cos).rounded()
+        }
+        Fast => {
+            let moderate = || {
+                let count = x.fma(2.0 * FRAC_1_PI, ROUNDER);
+                [count, less_half_turns(x, (count - ROUNDER) * 0.5)]
+            };
+            let [count, r] = x.abs().lt(FAST_LIMIT).likely(moderate, || reduce_huge_to_quarters(x));
+            let square = r * r;
+            let r_cot = square.horner(&COT).fma(square, 1.0);
+            let odd = is_odd(count.bits());
+            odd.select(-r_cot, r) / odd.select(r, r_cot)
+        }
     }
 }
 
-/// `sin(r) / r` within a quarter turn.
-pub fn sinc(r: Expr) -> Expr {
+/// The sine within a quarter turn of zero, to 4 ULP.
+pub fn folded_sine(r: Expr) -> Expr {
     let square = r * r;
-    square.horner(&SIN_WIDE).fma(square, 1.0)
+    // Adding zero makes the cube of -0 positive, so that the result is -0.
+    r.fma(square, 0.0).fma(square.horner(&SIN_WIDE), r)
 }
 
 /// `index pi/8 + r - excess`. With this sign of the excess, the sine of -0 comes out as -0.
@@ -107,15 +123,26 @@ fn fold(x: Expr, wave: Wave) -> Expr {
         Wave::Cos => x.fma(FRAC_1_PI, 0.5) + ROUNDER,
     };
     let k = if wave == Wave::Sin { count - ROUNDER } else { count - ROUNDER - 0.5 };
-    PI_PARTS.iter().fold(x, |r, &part| k.fma(-part, r)) ^ (count.bits() << 63).float()
+    less_half_turns(x, k) ^ (count.bits() << 63).float()
 }
 
-/// The same for a count of quarter turns and the turns that remain.
-fn fold_quarters<'a>(count: Expr<'a>, turns: Pair<'a>, wave: Wave) -> Expr<'a> {
+fn less_half_turns<'a>(x: Expr<'a>, k: Expr<'a>) -> Expr<'a> {
+    PI_PARTS.iter().fold(x, |r, &part| k.fma(-part, r))
+}
+
+/// [`fold`] for a count of quarter turns and the angle that remains.
+fn fold_quarters<'a>(count: Expr<'a>, r: Expr<'a>, wave: Wave) -> Expr<'a> {
     let count = if wave == Wave::Sin { count.bits() } else { count.bits().int_add(1) };
-    let r = turns.high.fma(2.0 * PI[0], turns.low * (2.0 * PI[0]));
-    let odd = (count << 63).int_lt(0);
-    odd.select(FRAC_PI_2 - r.abs(), r).times_sign_of((count << 62).float())
+    is_odd(count).select(FRAC_PI_2 - r.abs(), r).times_sign_of((count << 62).float())
+}
+
+fn is_odd(integer: Expr) -> Expr {
+    (integer << 63).int_lt(0)
+}
+
+fn reduce_huge_to_quarters(x: Expr) -> [Expr; 2] {
+    let (count, turns) = reduce_huge(x, 4.0, Wave::Sin);
+    [count, turns.high.fma(2.0 * PI[0], turns.low * (2.0 * PI[0]))]
 }
 
 /// Payne and Hanek's reduction. Gives the nearest count of `steps`ths of a turn, in the low bits of a
