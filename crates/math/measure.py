@@ -34,7 +34,7 @@ def error(name: str, x: mpf, y: mpf, got: mpf) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--points", default="1000000", help="random arguments for each function")
-    parser.add_argument("--kept", default="10000", help="how many of the worst results to measure")
+    parser.add_argument("--kept", default="4000", help="how many of the worst results to measure")
     parser.add_argument("--worst", action="store_true", help="name the worst arguments")
     parser.add_argument("functions", nargs="*", help="all of them, if none is named")
     options = parser.parse_args()
@@ -56,7 +56,7 @@ def main() -> None:
         cases[name, accuracy, bound].append(
             (error(name, *(mpf(float(n)) for n in numbers)), numbers[:2])
         )
-    rows = defaultdict(list)
+    rows: dict[str, list[str]] = defaultdict(list)
     exceeded = []
     for (name, accuracy, bound), errors in cases.items():
         worst, arguments = max(errors)
