@@ -164,6 +164,10 @@ fn constant_exponents_keep_the_promises_of_pow() {
                 let allowed = flags::raised_by(|| reference(Pow, args)).1;
                 assert_eq!(raised & !allowed, 0, "{accuracy:?} pow{args:?} raises a flag");
                 let holds = match accuracy {
+                    _ if y == -1.0 => same(got, 1.0 / args[0]) && same(got, general(args)),
+                    _ if y == 0.5 && args[0] > 0.0 => {
+                        same(got, args[0].sqrt()) && same(got, general(args))
+                    }
                     _ if y == 2.0 => same(got, args[0] * args[0]) && same(got, general(args)),
                     Accuracy::Strict => same(got, general(args)),
                     Accuracy::Fast => distance(Pow, args, got) <= bound(Pow, accuracy),
