@@ -222,3 +222,14 @@ impl Checker<'_> {
         Ok(())
     }
 }
+
+/// The actions with the instructions that they carry out, for the report of a fault.
+pub fn listing(mir: &Mir, allocation: &Allocation) -> String {
+    let line = |(number, action): (usize, &Action)| match *action {
+        Action::Execute { at, .. } => {
+            format!("{number}: {action:?} for {:?}\n", mir.insts[at as usize])
+        }
+        _ => format!("{number}: {action:?}\n"),
+    };
+    allocation.actions.iter().enumerate().map(line).collect()
+}

@@ -40,7 +40,7 @@ pub fn compile(func: &Func, target: &Target) -> Result<Code, FrameTooLarge> {
         && allocation.actions.len() <= MOST_CHECKED_ACTIONS
         && let Err(fault) = check::check(&mir, &allocation, target)
     {
-        panic!("wrong allocation: {fault}\n{func}");
+        panic!("wrong allocation: {fault}\n{}\n{func}", check::listing(&mir, &allocation));
     }
     emit::emit(func, &mir, &allocation, target)
 }

@@ -86,18 +86,12 @@ impl Allocator<'_> {
     }
 
     pub(super) fn open_loop(&mut self, has_call: bool) {
-        if has_call {
-            // Once here, not at the call in every round.
-            self.state.store_all_needed_after(self.at);
-            for (_, value) in self.state.needed_after(&self.state.registers, self.at).iter() {
-                self.state.vacate(value);
-            }
-        }
+        let repeat = self.liveness.ends[self.at];
+        self.make_room_for_loop(repeat, has_call);
         let junction = self.choose_junction(self.at);
         self.conform(&junction);
         self.arrive(&junction);
         // The back edge writes to a carry's slot even after its last use, so the slot stays taken.
-        let repeat = self.liveness.ends[self.at];
         for (pass, place) in self.passes().iter().zip(&junction.places) {
             let carry = self.state.value_mut(pass.result);
             if matches!(place, Place::Slot(_)) && carry.end <= repeat {
@@ -114,6 +108,23 @@ impl Allocator<'_> {
         self.regions.push(Region { junction: Some(junction), label, ..Region::default() });
     }
 
+    /// Spills here, once, what would otherwise be spilled and reloaded in every round.
+    fn make_room_for_loop(&mut self, repeat: u32, has_call: bool) {
+        const WORKING_REGISTERS: usize = 10;
+        let carries = self.passes();
+        for (_, value) in self.state.needed_after(&self.state.registers, self.at).iter() {
+            let bank = |value| self.target.class(self.class(value)).bank;
+            let wanted = WORKING_REGISTERS
+                + carries.iter().filter(|pass| bank(pass.result) == bank(value)).count();
+            let is_idle = self.state.value(value).next_use > repeat;
+            let is_crowded = (self.state.free_for(value).count_ones() as usize) < wanted;
+            if has_call || is_idle && is_crowded {
+                self.state.store(value);
+                self.state.vacate(value);
+            }
+        }
+    }
+
     pub(super) fn test_loop(&mut self, holds: u8) {
         let fork = self.fork(holds);
         self.regions.last_mut().expect("regions are well nested").fork = Some(fork);
@@ -127,7 +138,9 @@ impl Allocator<'_> {
         while let Some((_, value)) =
             self.liveness.kept.pop_if(|&mut (until, _)| until as usize == self.at)
         {
-            self.state.release(value);
+            if !self.state.value(value).is_needed_after(self.at) {
+                self.state.release(value);
+            }
         }
         self.state.undo_stores(fork.stores);
         self.resume(&fork);

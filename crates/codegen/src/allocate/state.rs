@@ -256,7 +256,14 @@ impl<'a> State<'a> {
     #[inline]
     pub fn choose(&self, value: VReg, candidates: RegSet) -> Option<Reg> {
         let hint = self.hint(value);
-        if candidates & bit(hint) != 0 { Some(hint) } else { members(candidates).next() }
+        if candidates & bit(hint) != 0 {
+            return Some(hint);
+        }
+        // Scalars may be confined to the low registers of a bank, so vectors fill it from the top.
+        match self.classes[usize::from(self.value(value).class)].bytes {
+            ..=16 => members(candidates).next(),
+            _ => candidates.checked_ilog2().map(|highest| Reg(highest as u8)),
+        }
     }
 
     /// The register outside `locked` whose value is cheapest to give up at position `at`.
