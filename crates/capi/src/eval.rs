@@ -1,0 +1,143 @@
+//! Calling a kernel.
+
+use crate::boundary::{Failure, null, slice};
+use crate::kernel::{oribi_kernel, with_kernel};
+use oribi::{Input, Kernel, Output};
+use smallvec::SmallVec;
+use std::ffi::{c_int, c_void};
+
+/// The type of an array of doubles.
+pub const ORIBI_DOUBLE: c_int = 0;
+/// The type of an array of floats, which are converted on the way in and out.
+pub const ORIBI_FLOAT: c_int = 1;
+
+/// A function pointer, to be cast to its real type.
+pub type oribi_fn = Option<unsafe extern "C" fn()>;
+
+/// The values of one parameter. They need not be aligned.
+#[repr(C)]
+pub struct oribi_input {
+    /// The first point's value.
+    pub data: *const c_void,
+    /// The bytes from one point's value to the next. It may be negative, or 0 to repeat one value.
+    pub stride: isize,
+    /// ORIBI_DOUBLE or ORIBI_FLOAT.
+    pub r#type: c_int,
+}
+
+/// Room for the values of one output, described as in oribi_input.
+#[repr(C)]
+pub struct oribi_output {
+    pub data: *mut c_void,
+    pub stride: isize,
+    pub r#type: c_int,
+}
+
+const FAILED: c_int = 1;
+
+/// Evaluates n points. There is one array of n values for each parameter and each output, in declared
+/// order. Outputs may overlap inputs. The call never traps, and leaves the floating-point state as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oribi_eval(
+    kernel: Option<&oribi_kernel>,
+    n: usize,
+    inputs: *const *const f64,
+    outputs: *const *mut f64,
+) -> c_int {
+    with_kernel(kernel, FAILED, |oribi_kernel { kernel, .. }| {
+        // SAFETY: there is a pointer for each input and output, and it leads to n values or is NULL.
+        unsafe {
+            let Some((inputs, outputs)) = tables(kernel, n, inputs, outputs)? else { return Ok(0) };
+            refuse_null(kernel.inputs(), inputs.iter().map(|array| array.is_null()))?;
+            refuse_null(kernel.outputs(), outputs.iter().map(|array| array.is_null()))?;
+            kernel.eval_raw(n, inputs, outputs)?;
+        }
+        Ok(0)
+    })
+}
+
+/// As oribi_eval, for arrays of any layout. A field of an array of structs is
+/// `{&nodes[0].x, sizeof nodes[0], ORIBI_DOUBLE}`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oribi_eval_strided(
+    kernel: Option<&oribi_kernel>,
+    n: usize,
+    inputs: *const oribi_input,
+    outputs: *const oribi_output,
+) -> c_int {
+    with_kernel(kernel, FAILED, |oribi_kernel { kernel, .. }| {
+        // SAFETY: there is a description for each input and output, of n values unless its data is NULL.
+        unsafe {
+            let Some((inputs, outputs)) = tables(kernel, n, inputs, outputs)? else { return Ok(0) };
+            refuse_null(kernel.inputs(), inputs.iter().map(|array| array.data.is_null()))?;
+            refuse_null(kernel.outputs(), outputs.iter().map(|array| array.data.is_null()))?;
+
+            let mut read = SmallVec::<[Input; 16]>::new();
+            for (array, name) in inputs.iter().zip(kernel.inputs()) {
+                read.push(match is_float(array.r#type, name)? {
+                    true => Input::from_raw(array.data.cast::<f32>(), n, array.stride),
+                    false => Input::from_raw(array.data.cast::<f64>(), n, array.stride),
+                });
+            }
+            let mut written = SmallVec::<[Output; 16]>::new();
+            for (array, name) in outputs.iter().zip(kernel.outputs()) {
+                if array.stride == 0 && n > 1 {
+                    return Err(Failure(format!("the stride of the output `{name}` is 0")));
+                }
+                written.push(match is_float(array.r#type, name)? {
+                    true => Output::from_raw(array.data.cast::<f32>(), n, array.stride),
+                    false => Output::from_raw(array.data.cast::<f64>(), n, array.stride),
+                });
+            }
+            kernel.eval_strided(&read, &mut written)?;
+        }
+        Ok(0)
+    })
+}
+
+/// A kernel with one output, as a plain function: cast it to `double (*)(double, double)`, with a double
+/// for each parameter. It is valid until oribi_free, and runs in the caller's floating-point state.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_scalar(kernel: Option<&oribi_kernel>) -> oribi_fn {
+    with_kernel(kernel, None, |handle| Ok(Some(handle.kernel.scalar()?)))
+}
+
+type Tables<'a, I, O> = (&'a [I], &'a [O]);
+
+/// The two tables of a call; none if there are no points, since empty arrays are often NULL.
+#[inline]
+unsafe fn tables<'a, I, O>(
+    kernel: &Kernel,
+    n: usize,
+    inputs: *const I,
+    outputs: *const O,
+) -> Result<Option<Tables<'a, I, O>>, Failure> {
+    if n == 0 {
+        return Ok(None);
+    }
+    if n > isize::MAX as usize / size_of::<f64>() {
+        return Err(Failure(format!("no array holds {} points", n as isize)));
+    }
+    // SAFETY: each table has an entry for each name, or is NULL.
+    unsafe {
+        let inputs = slice(inputs, kernel.inputs().len(), "the table of inputs")?;
+        Ok(Some((inputs, slice(outputs, kernel.outputs().len(), "the table of outputs")?)))
+    }
+}
+
+#[inline]
+fn refuse_null(names: &[String], is_null: impl Iterator<Item = bool>) -> Result<(), Failure> {
+    match names.iter().zip(is_null).find(|&(_, is_null)| is_null) {
+        Some((name, _)) => Err(null(&format!("the array for `{name}`"))),
+        None => Ok(()),
+    }
+}
+
+fn is_float(code: c_int, name: &str) -> Result<bool, Failure> {
+    match code {
+        ORIBI_DOUBLE | ORIBI_FLOAT => Ok(code == ORIBI_FLOAT),
+        _ => {
+            Err(Failure(format!("the type of `{name}` is {code}, not ORIBI_DOUBLE or ORIBI_FLOAT")))
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Making a kernel, asking about it, and freeing it.
+
+use crate::boundary::{Failure, c_str, guard, null, text, to_c};
+use oribi::{Kernel, Options};
+use std::ffi::{CString, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::ptr;
+use std::sync::OnceLock;
+
+/// A compiled function. It is immutable, and any number of threads may use it at once.
+pub struct oribi_kernel {
+    pub(crate) kernel: Kernel,
+    strings: OnceLock<Strings>,
+}
+
+/// A kernel's texts as C strings, made when the first is asked for.
+struct Strings {
+    name: CString,
+    inputs: Vec<CString>,
+    outputs: Vec<CString>,
+    warnings: Vec<CString>,
+    isa: CString,
+    fallback: CString,
+}
+
+impl oribi_kernel {
+    fn strings(&self) -> &Strings {
+        let kernel = &self.kernel;
+        self.strings.get_or_init(|| Strings {
+            name: to_c(kernel.name()),
+            inputs: kernel.inputs().iter().map(|name| to_c(name)).collect(),
+            outputs: kernel.outputs().iter().map(|name| to_c(name)).collect(),
+            warnings: kernel.warnings().iter().map(|warning| to_c(&warning.to_string())).collect(),
+            isa: to_c(kernel.isa().name()),
+            fallback: to_c(kernel.fallback().unwrap_or_default()),
+        })
+    }
+}
+
+/// Runs the body of a C function that takes a kernel.
+#[inline]
+pub(crate) fn with_kernel<T>(
+    kernel: Option<&oribi_kernel>,
+    failed: T,
+    body: impl FnOnce(&oribi_kernel) -> Result<T, Failure>,
+) -> T {
+    guard(failed, || body(kernel.ok_or_else(|| null("the kernel"))?))
+}
+
+unsafe fn create(
+    function: *const c_char,
+    options: *const c_char,
+    compile: impl FnOnce(Option<&str>, &Options) -> Result<Kernel, Failure>,
+) -> *mut oribi_kernel {
+    guard(ptr::null_mut(), || {
+        // SAFETY: both are strings or NULL.
+        let (function, options) = unsafe { (text(function), text(options)) };
+        let function = function.as_deref().filter(|name| !name.is_empty());
+        let kernel = compile(function, &options.unwrap_or_default().parse()?)?;
+        let handle = oribi_kernel { kernel, strings: OnceLock::new() };
+        Ok(Box::into_raw(Box::new(handle)))
+    })
+}
+
+fn nth(strings: &[CString], index: usize, what: &str) -> Result<*const c_char, Failure> {
+    let beyond =
+        || Failure(format!("there is no {what} {index}: the kernel has {}", strings.len()));
+    strings.get(index).map(|string| string.as_ptr()).ok_or_else(beyond)
+}
+
+/// Compiles a function of a text. `function` may be NULL or empty where there is only one.
+/// `options` is a text such as "isa=avx2,math=fast", or NULL; ORIBI_OPTIONS gives those it leaves out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oribi_compile(
+    source: *const c_char,
+    function: *const c_char,
+    options: *const c_char,
+) -> *mut oribi_kernel {
+    // SAFETY: all three are strings or NULL.
+    unsafe {
+        create(function, options, |function, options| {
+            let source = text(source).ok_or_else(|| null("the source"))?;
+            Ok(Kernel::compile(&source, function, options)?)
+        })
+    }
+}
+
+/// As oribi_compile, for the text of a file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oribi_load(
+    path: *const c_char,
+    function: *const c_char,
+    options: *const c_char,
+) -> *mut oribi_kernel {
+    // SAFETY: all three are strings or NULL.
+    unsafe {
+        create(function, options, |function, options| {
+            let path = c_str(path).ok_or_else(|| null("the path"))?;
+            Ok(Kernel::load(OsStr::from_bytes(path.to_bytes()), function, options)?)
+        })
+    }
+}
+
+/// Frees a kernel, with its code and strings. NULL is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_free(kernel: Option<Box<oribi_kernel>>) {
+    guard((), || {
+        drop(kernel);
+        Ok(())
+    });
+}
+
+/// The function's name.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_name(kernel: Option<&oribi_kernel>) -> *const c_char {
+    with_kernel(kernel, ptr::null(), |handle| Ok(handle.strings().name.as_ptr()))
+}
+
+/// How many parameters the function has. This and the other counts are 0 for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_input_count(kernel: Option<&oribi_kernel>) -> usize {
+    with_kernel(kernel, 0, |handle| Ok(handle.kernel.inputs().len()))
+}
+
+/// The name of a parameter, counted from 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_input_name(kernel: Option<&oribi_kernel>, index: usize) -> *const c_char {
+    with_kernel(kernel, ptr::null(), |handle| nth(&handle.strings().inputs, index, "input"))
+}
+
+/// How many outputs the kernel has.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_output_count(kernel: Option<&oribi_kernel>) -> usize {
+    with_kernel(kernel, 0, |handle| Ok(handle.kernel.outputs().len()))
+}
+
+/// The name of an output, counted from 0. An unnamed output has the function's name.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_output_name(kernel: Option<&oribi_kernel>, index: usize) -> *const c_char {
+    with_kernel(kernel, ptr::null(), |handle| nth(&handle.strings().outputs, index, "output"))
+}
+
+/// How many warnings the source gave.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_warning_count(kernel: Option<&oribi_kernel>) -> usize {
+    with_kernel(kernel, 0, |handle| Ok(handle.kernel.warnings().len()))
+}
+
+/// A warning, counted from 0, with its marked source line.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_warning(kernel: Option<&oribi_kernel>, index: usize) -> *const c_char {
+    with_kernel(kernel, ptr::null(), |handle| nth(&handle.strings().warnings, index, "warning"))
+}
+
+/// The target that runs the kernel, such as "avx512" or "interp".
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_isa(kernel: Option<&oribi_kernel>) -> *const c_char {
+    with_kernel(kernel, ptr::null(), |handle| Ok(handle.strings().isa.as_ptr()))
+}
+
+/// Why the interpreter runs the kernel, if that was not asked for; otherwise empty.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_fallback(kernel: Option<&oribi_kernel>) -> *const c_char {
+    with_kernel(kernel, ptr::null(), |handle| Ok(handle.strings().fallback.as_ptr()))
+}
+
+/// The library's version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

@@ -1,0 +1,9 @@
+//! The C interface. The public items here, with their comments, become `include/oribi.h`.
+//!
+//! Every function may be given NULL. The caller promises that a pointer which is not NULL leads to
+//! what the header says, and every `unsafe` block rests on that promise.
+#![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
+
+mod boundary;
+mod eval;
+mod kernel;

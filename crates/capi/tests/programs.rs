@@ -1,0 +1,95 @@
+//! Builds the programs in `c/` against the libraries, and runs each on every target that runs here.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use tempfile::TempDir;
+
+const HERE: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The folder of `liboribi.so` and `liboribi.a`, which `cargo test` does not build by itself.
+static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    let build = ["build", "--quiet", "--package", "oribi-capi", "--target-dir"];
+    succeed(Command::new(env!("CARGO")).args(build).arg(target));
+    target.join("debug")
+});
+
+fn succeed(command: &mut Command) {
+    let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?}: {}\n{errors}", output.status);
+}
+
+/// Gives the folder in which the program is `./program`.
+fn build(name: &str, library: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    succeed(
+        Command::new("cc")
+            .args([
+                "-std=c99",
+                "-D_GNU_SOURCE",
+                "-pedantic",
+                "-Wall",
+                "-Wextra",
+                "-Werror",
+                "-pthread",
+            ])
+            .args([format!("-I{HERE}/../../include"), format!("{HERE}/tests/c/{name}.c")])
+            .arg(LIBRARIES.join(library))
+            .args(["-lm", "-o"])
+            .arg(folder.path().join("program")),
+    );
+    folder
+}
+
+fn run(folder: &TempDir) {
+    for isa in oribi::Isa::TARGETS.iter().filter(|isa| isa.runs_here()) {
+        succeed(
+            Command::new(folder.path().join("program"))
+                .arg(isa.name())
+                .current_dir(folder)
+                .env("LOCPATH", folder.path())
+                .env("ORIBI_OPTIONS", format!("isa={isa}")),
+        );
+    }
+}
+
+#[test]
+fn the_interface_works_from_both_libraries() {
+    run(&build("interface", "liboribi.so"));
+    run(&build("interface", "liboribi.a"));
+}
+
+#[test]
+fn misuse_is_an_error() {
+    run(&build("misuse", "liboribi.so"));
+}
+
+#[test]
+fn the_hosts_floating_point_state_is_respected() {
+    run(&build("float_state", "liboribi.so"));
+}
+
+#[test]
+fn the_hosts_locale_is_ignored() {
+    let folder = build("locale", "liboribi.so");
+    let german = folder.path().join("decimal_comma");
+    succeed(Command::new("localedef").args(["-i", "de_DE", "-f", "ISO-8859-1"]).arg(german));
+    run(&folder);
+}
+
+#[test]
+fn kernels_survive_fork() {
+    run(&build("fork", "liboribi.so"));
+}
+
+#[test]
+fn recompiling_leaks_nothing() {
+    run(&build("leaks", "liboribi.so"));
+}
+
+#[test]
+fn the_interpreter_runs_where_executable_memory_is_denied() {
+    run(&build("denied", "liboribi.so"));
+}

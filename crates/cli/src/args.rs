@@ -1,0 +1,168 @@
+//! The command line. The comments here are its `--help`.
+
+use crate::failure::{Result, tell};
+use crate::points::{Axis, Mark};
+use clap::{Args, Parser, ValueEnum};
+use oribi::{Isa, Math, Options, Source};
+use std::path::PathBuf;
+
+/// Compiles a simulation's scenario functions to vector code, and runs them
+#[derive(Parser)]
+#[command(
+    name = "oribi",
+    version,
+    after_help = "Examples:
+  oribi eval examples/dam_break.oribi --at x=3,y=4
+  oribi check examples/layered_earth.oribi
+
+ORIBI_OPTIONS gives defaults, as in ORIBI_OPTIONS=isa=avx2,math=fast.
+The exit status is 0 on success, 1 for a fault in the input, 2 for a wrong command line."
+)]
+pub enum Command {
+    /// Evaluate a function at one point, at the points of a file, or on a grid
+    #[command(after_help = "Examples:
+  oribi eval examples/dam_break.oribi --at x=3,y=4
+  oribi eval examples/dam_break.oribi --points examples/points.csv -o heights.npy
+  oribi eval examples/layered_earth.oribi --function material --grid z=-30e3:0:7 --outputs rho,mu")]
+    Eval(Eval),
+
+    /// Report the errors and warnings in a file, and list its functions
+    #[command(after_help = "Example:
+  oribi check examples/layered_earth.oribi")]
+    Check(Subject),
+
+    /// Print the code that a function compiles to, for any target
+    #[command(after_help = "Examples:
+  oribi show examples/dam_break.oribi --stage asm --isa avx2
+  oribi show examples/dam_break.oribi --stage ir --entry scalar")]
+    Show(Show),
+
+    /// Measure a function's compile time and speed on each target that runs here
+    #[command(
+        after_help = "Speed depends on the branches that points take, so give points like your own; \
+the first 262,144 are used.
+Without any, every input is random between 0 and 1.
+
+Example:
+  oribi bench examples/dam_break.oribi --grid x=-50:50:100,y=-50:50:100"
+    )]
+    Bench(Bench),
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// The source file
+    pub file: PathBuf,
+    /// Which function, if the file has several
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Compute only these outputs, in this order
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    outputs: Option<Vec<String>>,
+    /// The target: native (the default), avx512, avx2, neon, vsx or interp
+    #[arg(long)]
+    pub isa: Option<Isa>,
+    /// The math mode: strict (the default), fast or libm
+    #[arg(long, value_name = "MODE")]
+    math: Option<Math>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Points")]
+pub struct Where {
+    /// One point
+    #[arg(long, value_name = "x=1,y=2", value_delimiter = ',', value_parser = Axis::parse_value)]
+    #[arg(conflicts_with_all = ["points", "grid"])]
+    pub at: Vec<Axis>,
+    /// A table with a column for each parameter: text with a header, or .npy; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "grid")]
+    pub points: Option<PathBuf>,
+    /// A grid: first:last:count, or one value, for each parameter; the last varies fastest
+    #[arg(long, value_name = "x=0:1:101,y=2", value_delimiter = ',', value_parser = Axis::parse)]
+    pub grid: Vec<Axis>,
+    /// The decimal mark of --points, where the file leaves doubt; the other mark then groups thousands
+    #[arg(long, value_name = "MARK", requires = "points")]
+    pub decimal: Option<Mark>,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// How many threads; 0, the default, is one for each core
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Write to this file, not to standard output: NumPy's format if it ends in .npy, else CSV
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub points: Where,
+}
+
+#[derive(Args)]
+pub struct Show {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// How far to compile
+    #[arg(long, default_value = "asm")]
+    pub stage: Stage,
+    /// Which of a kernel's two entries
+    #[arg(long, default_value = "batch")]
+    pub entry: Entry,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// How many threads; 0 is one for each core
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub threads: usize,
+    #[command(flatten)]
+    pub points: Where,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Stage {
+    /// The optimised intermediate form
+    Ir,
+    /// Machine code, disassembled
+    Asm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Entry {
+    /// The loop over arrays of points
+    Batch,
+    /// The plain function of one point
+    Scalar,
+}
+
+impl Subject {
+    /// Reads the file and prints its warnings.
+    pub fn load(&self) -> Result<Source> {
+        let source = Source::load(&self.file)?;
+        source.warnings().iter().for_each(tell);
+        Ok(source)
+    }
+
+    pub fn options(&self) -> Options {
+        let mut options = Options::new();
+        if let Some(isa) = self.isa {
+            options = options.isa(isa);
+        }
+        if let Some(math) = self.math {
+            options = options.math(math);
+        }
+        if let Some(outputs) = &self.outputs {
+            options = options.outputs(outputs.iter().map(|name| name.trim()));
+        }
+        options
+    }
+}
+
+impl Where {
+    pub fn is_given(&self) -> bool {
+        !self.at.is_empty() || self.points.is_some() || !self.grid.is_empty()
+    }
+}

@@ -1,0 +1,55 @@
+//! `oribi eval`: reads, evaluates and writes a block of points at a time.
+
+use crate::args::Eval;
+use crate::failure::{Failure, Result, tell};
+use crate::points::{self, Columns};
+use crate::results::{self, Results};
+use oribi::{Kernel, Options};
+
+/// The values in a block, over all its columns: enough to keep many threads busy, and 2 MiB.
+const BLOCK_VALUES: usize = 1 << 18;
+
+pub fn run(args: &Eval) -> Result<()> {
+    if let Some(output) = &args.output {
+        results::check_path(output, [&args.subject.file].into_iter().chain(&args.points.points))?;
+    }
+    let kernel = compile(args)?;
+    if !args.points.is_given() && !kernel.inputs().is_empty() {
+        let (name, inputs) = (kernel.name(), kernel.inputs().join(", "));
+        let message = format!("{name}({inputs}) needs points: give --at, --points or --grid");
+        return Err(Failure::Usage(message));
+    }
+    let mut points = points::open(&args.points, kernel.inputs())?;
+
+    let coordinates = points.coordinates();
+    let coordinate_names = coordinates.iter().map(|&input| &kernel.inputs()[input]);
+    let names: Vec<&String> = coordinate_names.chain(kernel.outputs()).collect();
+    let mut results = Results::create(args.output.as_deref(), &names)?;
+
+    let block_rows = BLOCK_VALUES.div_ceil(kernel.inputs().len() + kernel.outputs().len());
+    let mut inputs = Columns::new(kernel.inputs().len(), block_rows);
+    let mut outputs = Columns::new(kernel.outputs().len(), block_rows);
+    loop {
+        let rows = points.read(&mut inputs)?;
+        if rows == 0 {
+            return results.finish();
+        }
+        let inputs = inputs.first(rows);
+        kernel.eval(&inputs, &mut outputs.first_mut(rows))?;
+        let printed = coordinates.iter().map(|&input| inputs[input]).chain(outputs.first(rows));
+        results.write(&printed.collect::<Vec<_>>())?;
+    }
+}
+
+fn compile(args: &Eval) -> Result<Kernel> {
+    let mut options = args.subject.options().or(Options::from_env()?).or(Options::new().threads(0));
+    if let Some(threads) = args.threads {
+        options = options.threads(threads);
+    }
+    let source = args.subject.load()?;
+    let kernel = source.function(args.subject.function.as_deref())?.compile(&options)?;
+    if let Some(reason) = kernel.fallback() {
+        tell(format_args!("note: running on the interpreter: {reason}"));
+    }
+    Ok(kernel)
+}

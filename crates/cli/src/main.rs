@@ -1,0 +1,36 @@
+//! The `oribi` command.
+
+mod args;
+mod bench;
+mod check;
+mod disassemble;
+mod eval;
+mod failure;
+mod points;
+mod results;
+mod show;
+
+use args::Command;
+use clap::Parser;
+use failure::{Failure, tell};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Eval(args) => eval::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Show(args) => show::run(&args),
+        Command::Bench(args) => bench::run(&args),
+    };
+    match outcome {
+        Ok(()) | Err(Failure::ReaderLeft) => ExitCode::SUCCESS,
+        Err(Failure::Input(message)) => {
+            tell(message);
+            ExitCode::from(1)
+        }
+        Err(Failure::Usage(message)) => {
+            tell(format_args!("error: {message}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Where points come from: the command line, a text table or a NumPy file.
+
+mod grid;
+mod names;
+mod npy;
+mod npy_header;
+mod number;
+mod text;
+
+pub use grid::Axis;
+pub use number::Mark;
+
+use crate::args::Where;
+use crate::failure::{Failure, Result};
+use std::fs::File;
+use std::path::Path;
+
+pub trait Points {
+    /// Fills the block, which has a column for each input, as far as there are points. Gives their number.
+    fn read(&mut self, block: &mut Columns) -> Result<usize>;
+
+    /// The inputs that are printed before the outputs.
+    fn coordinates(&self) -> Vec<usize> {
+        Vec::new()
+    }
+}
+
+pub fn open(args: &Where, inputs: &[String]) -> Result<Box<dyn Points>> {
+    let Some(path) = &args.points else {
+        return Ok(match args.grid.is_empty() {
+            true => Box::new(grid::Grid::point(&args.at, inputs)?),
+            false => Box::new(grid::Grid::new(&args.grid, inputs)?),
+        });
+    };
+    if path == Path::new("-") {
+        let table = text::Table::open("<stdin>", Box::new(std::io::stdin()), inputs, args.decimal)?;
+        return Ok(Box::new(table));
+    }
+    let name = path.to_string_lossy();
+    let file = File::open(path).map_err(|cause| Failure::reading(&name, cause))?;
+    Ok(match has_extension(path, "npy") {
+        true => Box::new(npy::Array::open(&name, file, inputs)?),
+        false => Box::new(text::Table::open(&name, Box::new(file), inputs, args.decimal)?),
+    })
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Room for a block of points, column by column.
+pub struct Columns {
+    values: Vec<f64>,
+    capacity: usize,
+}
+
+impl Columns {
+    pub fn new(count: usize, capacity: usize) -> Columns {
+        Columns { values: vec![0.0; count * capacity], capacity }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn set(&mut self, column: usize, row: usize, value: f64) {
+        self.values[column * self.capacity + row] = value;
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
+        self.values.chunks_mut(self.capacity)
+    }
+
+    /// The first rows of each column.
+    pub fn first(&self, rows: usize) -> Vec<&[f64]> {
+        self.values.chunks(self.capacity).map(|column| &column[..rows]).collect()
+    }
+
+    pub fn first_mut(&mut self, rows: usize) -> Vec<&mut [f64]> {
+        self.iter_mut().map(|column| &mut column[..rows]).collect()
+    }
+}

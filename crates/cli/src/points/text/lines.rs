@@ -1,0 +1,87 @@
+//! The lines of a text file, whatever ends them.
+
+use crate::failure::{Failure, Result};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read};
+
+const MAX_LINE_BYTES: usize = 1 << 20;
+
+pub struct Lines {
+    file: String,
+    reader: BufReader<Box<dyn Read>>,
+    /// The number of the line read last.
+    pub number: u64,
+    after_carriage_return: bool,
+}
+
+impl Lines {
+    pub fn new(file: &str, bytes: Box<dyn Read>) -> Lines {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let reader = BufReader::with_capacity(1 << 16, Box::new(text) as Box<dyn Read>);
+        Lines { file: file.to_owned(), reader, number: 0, after_carriage_return: false }
+    }
+
+    /// Appends the next line, without its end. False at the end of the file.
+    pub fn append(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        let start = line.len();
+        loop {
+            let ready =
+                self.reader.fill_buf().map_err(|cause| Failure::reading(&self.file, cause))?;
+            if std::mem::take(&mut self.after_carriage_return) && ready.first() == Some(&b'\n') {
+                self.reader.consume(1);
+                continue;
+            }
+            if ready.is_empty() && line.len() == start {
+                return Ok(false);
+            }
+            let end = memchr::memchr2(b'\n', b'\r', ready);
+            let is_complete = end.is_some() || ready.is_empty();
+            let used = end.map_or(ready.len(), |end| end + 1);
+            line.extend_from_slice(&ready[..end.unwrap_or(used)]);
+            self.after_carriage_return = ready[..used].last() == Some(&b'\r');
+            self.reader.consume(used);
+
+            if line.len() > MAX_LINE_BYTES {
+                let limit = MAX_LINE_BYTES >> 20;
+                return Err(
+                    self.fault(self.number + 1, format_args!("the row is longer than {limit} MiB"))
+                );
+            }
+            if is_complete {
+                self.number += 1;
+                return Ok(true);
+            }
+        }
+    }
+
+    pub fn fault(&self, line: u64, message: impl Display) -> Failure {
+        Failure::at(format_args!("{}:{line}", self.file), message)
+    }
+}
+
+/// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
+pub fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|byte| matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'\x0c' | b'\x1a'))
+}
+
+/// The text of a line that is a comment.
+pub fn comment(line: &[u8]) -> Option<&[u8]> {
+    let line = line.trim_ascii_start();
+    if !matches!(line, [b'#' | b'%' | b'!', ..] | [b'/', b'/', ..]) || is_spreadsheet_error(line) {
+        return None;
+    }
+    Some(&line[line.iter().take_while(|byte| b"#%!/".contains(byte)).count()..])
+}
+
+/// A row that starts with `#N/A` or `#DIV/0!` is no comment: skipping it would shift the results.
+fn is_spreadsheet_error(line: &[u8]) -> bool {
+    let cell = line.split(|byte| b",;\t|".contains(byte)).next().unwrap_or(line).trim_ascii_end();
+    match cell {
+        b"#N/A" | b"#NV" | b"#N/D" => true,
+        [b'#', word @ .., b'!' | b'?'] => {
+            !word.is_empty() && word.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'/' | b'0'))
+        }
+        _ => false,
+    }
+}

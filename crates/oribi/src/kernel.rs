@@ -1,0 +1,213 @@
+//! A compiled function, and the ways to call it.
+#![allow(unsafe_code)]
+
+use crate::{Diagnostic, Error, ErrorKind, Input, Isa, Math, Options, Output, Source};
+use oribi_runtime::Program;
+use smallvec::SmallVec;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A call with up to this many inputs, and as many outputs, allocates nothing.
+type PerArray<T> = SmallVec<[T; 16]>;
+
+/// A compiled function. It is immutable, and any number of threads may call it at once. Clones share
+/// their code, which is freed with the last of them.
+#[derive(Clone)]
+pub struct Kernel {
+    pub(crate) program: Program,
+    pub(crate) math: Math,
+    pub(crate) name: String,
+    pub(crate) inputs: Vec<String>,
+    pub(crate) outputs: Vec<String>,
+    pub(crate) warnings: Arc<[Diagnostic]>,
+}
+
+impl Kernel {
+    /// Compiles a function of a text. `function` may be `None` where there is only one.
+    pub fn compile(text: &str, function: Option<&str>, options: &Options) -> Result<Kernel, Error> {
+        Source::parse("<source>", text)?.function(function)?.compile(options)
+    }
+
+    /// Compiles a function of a file. `function` may be `None` where there is only one.
+    pub fn load(
+        path: impl AsRef<Path>,
+        function: Option<&str>,
+        options: &Options,
+    ) -> Result<Kernel, Error> {
+        Source::load(path)?.function(function)?.compile(options)
+    }
+
+    /// The function's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The names of its parameters, in the order in which calls take them.
+    pub fn inputs(&self) -> &[String] {
+        &self.inputs
+    }
+
+    /// The names of its outputs, in the order in which calls fill them. There is at least one.
+    pub fn outputs(&self) -> &[String] {
+        &self.outputs
+    }
+
+    /// The warnings about its source.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The target that runs it, which is never `Native`.
+    pub fn isa(&self) -> Isa {
+        Isa::from_runtime(self.program.isa())
+    }
+
+    /// Why the interpreter runs it, if that was not asked for.
+    pub fn fallback(&self) -> Option<&str> {
+        self.program.fallback()
+    }
+
+    /// Its math mode.
+    pub fn math(&self) -> Math {
+        self.math
+    }
+
+    /// Evaluates many points: one slice for each input and each output, all of one length.
+    #[inline]
+    pub fn eval(&self, inputs: &[&[f64]], outputs: &mut [&mut [f64]]) -> Result<(), Error> {
+        let n = self.common_length(
+            inputs.iter().map(|input| input.len()),
+            outputs.iter().map(|output| output.len()),
+        )?;
+        let inputs: PerArray<_> = inputs.iter().map(|input| input.as_ptr()).collect();
+        let outputs: PerArray<_> = outputs.iter_mut().map(|output| output.as_mut_ptr()).collect();
+        // SAFETY: there is a slice of n values for each input and output, borrowed for this call.
+        unsafe { self.program.run(n, &inputs, &outputs) }.map_err(Error::in_runtime)
+    }
+
+    /// As [`Kernel::eval`], for arrays of any layout, of floats, or in place.
+    ///
+    /// Outputs may overlap inputs in any way: the results are those of the inputs as they were
+    /// before the call.
+    ///
+    /// ```
+    /// use oribi::{Input, Kernel, Options, Output};
+    /// use std::cell::Cell;
+    ///
+    /// let lift = Kernel::compile("lift(x, y, t) { return y + t * x; }", None, &Options::new())?;
+    /// let mut nodes = [[1.0, 10.0], [2.0, 20.0], [3.0, 30.0]];
+    ///
+    /// let cells = Cell::from_mut(nodes.as_flattened_mut()).as_slice_of_cells();
+    /// let x = Input::from(cells).step_by(2);
+    /// let y = Input::from(&cells[1..]).step_by(2);
+    /// let new_y = Output::from(&cells[1..]).step_by(2);
+    /// lift.eval_strided(&[x, y, Input::repeat(&0.5, 3)], &mut [new_y])?;
+    ///
+    /// assert_eq!(nodes, [[1.0, 10.5], [2.0, 21.0], [3.0, 31.5]]);
+    /// # Ok::<(), oribi::Error>(())
+    /// ```
+    pub fn eval_strided(&self, inputs: &[Input], outputs: &mut [Output]) -> Result<(), Error> {
+        let n =
+            self.common_length(inputs.iter().map(Input::len), outputs.iter().map(Output::len))?;
+        let inputs: PerArray<_> = inputs.iter().map(|input| input.to_runtime()).collect();
+        let outputs: PerArray<_> = outputs.iter().map(Output::to_runtime).collect();
+        // SAFETY: there is an array for each input and output, which vouches for its n elements.
+        unsafe { self.program.run_strided(n, &inputs, &outputs) }.map_err(Error::in_runtime)
+    }
+
+    /// As [`Kernel::eval`], on pointers. Outputs may overlap inputs.
+    ///
+    /// # Safety
+    ///
+    /// Each pointer leads to `n` values, which for an output are writable. During the call no other
+    /// thread writes an input or uses an output.
+    #[inline]
+    pub unsafe fn eval_raw(
+        &self,
+        n: usize,
+        inputs: &[*const f64],
+        outputs: &[*mut f64],
+    ) -> Result<(), Error> {
+        self.check_counts(inputs.len(), outputs.len())?;
+        // SAFETY: the counts are right, and the caller vouches for the arrays.
+        unsafe { self.program.run(n, inputs, outputs) }.map_err(Error::in_runtime)
+    }
+
+    /// Evaluates one point: one value for each input and each output.
+    #[inline]
+    pub fn eval_point(&self, inputs: &[f64], outputs: &mut [f64]) -> Result<(), Error> {
+        self.check_counts(inputs.len(), outputs.len())?;
+        self.program.call(inputs, outputs).map_err(Error::in_runtime)
+    }
+
+    /// A kernel with one output, as a C function. Transmute it to `extern "C" fn(f64, ...) -> f64`
+    /// with one parameter for each input. It is valid while this kernel or a clone lives.
+    ///
+    /// Like any C function, and unlike the other calls, it runs in the caller's floating-point state.
+    pub fn scalar(&self) -> Result<unsafe extern "C" fn(), Error> {
+        if self.outputs.len() != 1 {
+            let (name, count) = (&self.name, self.outputs.len());
+            let message = format!(
+                "`{name}` has {count} outputs and a scalar function returns one; \
+                 choose it with the option `outputs={}`",
+                self.outputs[0]
+            );
+            return Err(Error::new(ErrorKind::Arguments, message));
+        }
+        self.program.scalar().map_err(Error::in_runtime)
+    }
+
+    #[inline]
+    fn check_counts(&self, inputs: usize, outputs: usize) -> Result<(), Error> {
+        if (inputs, outputs) == (self.inputs.len(), self.outputs.len()) {
+            return Ok(());
+        }
+        Err(self.wrong_counts(inputs, outputs))
+    }
+
+    #[cold]
+    fn wrong_counts(&self, inputs: usize, outputs: usize) -> Error {
+        let (what, names, given) = match inputs == self.inputs.len() {
+            true => ("outputs", &self.outputs, outputs),
+            false => ("inputs", &self.inputs, inputs),
+        };
+        let names = crate::error::list(names.iter().map(String::as_str));
+        let message =
+            format!("the {what} of `{}` are ({names}), but the call has {given}", self.name);
+        Error::new(ErrorKind::Arguments, message)
+    }
+
+    #[inline]
+    fn common_length(
+        &self,
+        inputs: impl ExactSizeIterator<Item = usize>,
+        mut outputs: impl ExactSizeIterator<Item = usize>,
+    ) -> Result<usize, Error> {
+        self.check_counts(inputs.len(), outputs.len())?;
+        let n = outputs.next().unwrap_or(0);
+        let mut others = inputs.zip(&self.inputs).chain(outputs.zip(&self.outputs[1..]));
+        match others.find(|&(len, _)| len != n) {
+            None => Ok(n),
+            Some((len, name)) => Err(self.wrong_length(name, len, n)),
+        }
+    }
+
+    #[cold]
+    fn wrong_length(&self, name: &str, len: usize, n: usize) -> Error {
+        let first = &self.outputs[0];
+        let message = format!("the arrays differ in length: {len} for `{name}`, {n} for `{first}`");
+        Error::new(ErrorKind::Arguments, message)
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernel")
+            .field("name", &self.name)
+            .field("inputs", &self.inputs)
+            .field("outputs", &self.outputs)
+            .field("math", &self.math)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,43 @@
+//! Oribi compiles a function, given as text, into vector code while your program runs.
+//!
+//! ```
+//! use oribi::{Kernel, Options};
+//!
+//! let text = "height(x, y) { return sqrt(x^2 + y^2) < 10 ? 4.25 : 1.5; }";
+//! let kernel = Kernel::compile(text, None, &Options::new())?;
+//!
+//! let (x, y) = ([3.0, 30.0], [4.0, 40.0]);
+//! let mut height = [0.0; 2];
+//! kernel.eval(&[&x, &y], &mut [&mut height])?;
+//! assert_eq!(height, [4.25, 1.5]);
+//! # Ok::<(), oribi::Error>(())
+//! ```
+//!
+//! A [`Kernel`] is one compiled function. To get several from one text, or to look at their code,
+//! start from a [`Source`].
+//!
+//! The library prints nothing, writes no file, and starts threads only if [`Options::threads`] asks
+//! for them. Compiling and batch calls neither trap nor change the caller's floating-point state.
+
+#![warn(missing_docs)]
+
+mod array;
+mod error;
+mod kernel;
+mod options;
+mod source;
+mod target;
+
+pub use array::{Element, Input, Output};
+pub use error::{Diagnostic, Error, ErrorKind};
+pub use kernel::Kernel;
+pub use options::Options;
+pub use source::{Entry, Function, MachineCode, Source};
+pub use target::{Isa, Math};
+
+#[doc(hidden)]
+pub use error::unknown_name;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

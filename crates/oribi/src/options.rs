@@ -1,0 +1,153 @@
+//! The one set of options that every interface shares.
+
+use crate::{Error, ErrorKind, Isa, Math, unknown_name};
+use oribi_runtime::Config;
+use std::fmt;
+use std::str::FromStr;
+
+const NAMES: [&str; 4] = ["isa", "math", "threads", "outputs"];
+const VARIABLE: &str = "ORIBI_OPTIONS";
+const MAX_THREADS: usize = 4096;
+
+/// How to compile and run a function.
+///
+/// An option that is not set here comes from the environment variable `ORIBI_OPTIONS`, and failing
+/// that has its default. The variable holds the text form, which `Options` parses from and displays as:
+///
+/// ```
+/// use oribi::{Isa, Math, Options};
+///
+/// let options: Options = "isa=avx2,math=fast".parse()?;
+/// assert_eq!(options, Options::new().isa(Isa::Avx2).math(Math::Fast));
+/// # Ok::<(), oribi::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Options {
+    isa: Option<Isa>,
+    math: Option<Math>,
+    threads: Option<usize>,
+    outputs: Option<Vec<String>>,
+}
+
+impl Options {
+    /// Options with nothing set.
+    pub fn new() -> Options {
+        Options::default()
+    }
+
+    /// What `ORIBI_OPTIONS` sets. Compiling reads it anyway; this is for a host with defaults of its
+    /// own, which its users may override: `Options::from_env()?.or(defaults)`.
+    pub fn from_env() -> Result<Options, Error> {
+        let text = std::env::var_os(VARIABLE).unwrap_or_default();
+        let options: Options = text.to_string_lossy().parse().map_err(in_variable)?;
+        if options.outputs.is_some() {
+            return Err(in_variable(fault(
+                "`outputs` belongs to one function, so it has no default",
+            )));
+        }
+        Ok(options)
+    }
+
+    /// The instruction set. The default is [`Isa::Native`].
+    pub fn isa(self, isa: Isa) -> Options {
+        Options { isa: Some(isa), ..self }
+    }
+
+    /// The math mode. The default is [`Math::Strict`].
+    pub fn math(self, math: Math) -> Options {
+        Options { math: Some(math), ..self }
+    }
+
+    /// How many threads a large batch call may use, up to 4096; 0 is one for each core. The default is 1.
+    pub fn threads(self, threads: usize) -> Options {
+        Options { threads: Some(threads), ..self }
+    }
+
+    /// Computes only these outputs, in this order. The text form separates them with colons.
+    pub fn outputs(self, names: impl IntoIterator<Item = impl Into<String>>) -> Options {
+        Options { outputs: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Sets the option called `name` from the text form of its value.
+    pub fn with(self, name: &str, value: &str) -> Result<Options, Error> {
+        Ok(match name.to_ascii_lowercase().as_str() {
+            "isa" => self.isa(value.parse()?),
+            "math" => self.math(value.parse()?),
+            "threads" => self.threads(value.parse().map_err(|_| wrong_threads(value))?),
+            "outputs" => self.outputs(value.split(':').map(str::trim)),
+            _ => return Err(fault(unknown_name("option", name, NAMES.into_iter()))),
+        })
+    }
+
+    /// Takes the options that are not set here from `defaults`.
+    pub fn or(self, defaults: Options) -> Options {
+        Options {
+            isa: self.isa.or(defaults.isa),
+            math: self.math.or(defaults.math),
+            threads: self.threads.or(defaults.threads),
+            outputs: self.outputs.or(defaults.outputs),
+        }
+    }
+
+    pub(crate) fn chosen_outputs(&self) -> Option<&[String]> {
+        self.outputs.as_deref()
+    }
+
+    /// The settings in force, after the environment and the defaults have had their say.
+    pub(crate) fn resolve(&self) -> Result<(Config, Math), Error> {
+        let env = Options::from_env()?;
+        let isa = self.isa.or(env.isa).unwrap_or_default();
+        let math = self.math.or(env.math).unwrap_or_default();
+        let threads = self.threads.or(env.threads).unwrap_or(1);
+        if threads > MAX_THREADS {
+            return Err(wrong_threads(&threads.to_string()));
+        }
+        Ok((Config { isa: isa.to_runtime(), math: math.to_runtime(), threads }, math))
+    }
+}
+
+fn fault(message: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::Options, message)
+}
+
+fn in_variable(error: Error) -> Error {
+    fault(format_args!("in {VARIABLE}: {error}"))
+}
+
+fn wrong_threads(value: &str) -> Error {
+    let value = value.escape_debug();
+    fault(format_args!(
+        "`threads` is a number up to {MAX_THREADS}, or 0 for all cores, not `{value}`"
+    ))
+}
+
+/// Settings are `name=value`, separated by commas. A later one replaces an earlier one, so that a
+/// script can append to `ORIBI_OPTIONS`.
+impl FromStr for Options {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Options, Error> {
+        let mut settings = text.split(',').map(str::trim).filter(|setting| !setting.is_empty());
+        settings.try_fold(Options::new(), |options, setting| match setting.split_once('=') {
+            Some((name, value)) if !value.contains('=') => options.with(name.trim(), value.trim()),
+            _ => Err(fault(format_args!(
+                "options are written as in `isa=avx2,math=fast`, not `{}`",
+                setting.escape_debug()
+            ))),
+        })
+    }
+}
+
+impl fmt::Display for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Options { isa, math, threads, outputs } = self;
+        let settings = [
+            isa.map(|isa| format!("isa={isa}")),
+            math.map(|math| format!("math={math}")),
+            threads.map(|threads| format!("threads={threads}")),
+            outputs.as_ref().map(|names| format!("outputs={}", names.join(":"))),
+        ];
+        f.write_str(&settings.into_iter().flatten().collect::<Vec<_>>().join(","))
+    }
+}

@@ -1,0 +1,217 @@
+//! Checked source text, and the functions in it.
+
+use crate::error::list;
+use crate::{Diagnostic, Error, ErrorKind, Isa, Kernel, Options, unknown_name};
+use oribi_ir::{Func, Module};
+use oribi_lang::{Dialect, Signature};
+use oribi_runtime::{Program, listing, with_default_fp};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A text that has been read and found free of errors.
+///
+/// ```
+/// use oribi::{Options, Source};
+///
+/// let source = Source::parse("rock.oribi", "rho(z) { return 2670; } mu(z) { return rho(z) * 3464^2; }")?;
+/// for function in source.functions() {
+///     let kernel = function.compile(&Options::new())?;
+///     assert_eq!(kernel.inputs(), ["z"]);
+/// }
+/// # Ok::<(), oribi::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Source {
+    name: String,
+    module: Module,
+    signatures: Vec<Signature>,
+    warnings: Arc<[Diagnostic]>,
+}
+
+impl Source {
+    /// Checks a text. Messages call it `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Source, Error> {
+        Source::parse_as(Dialect::Oribi, name, text)
+    }
+
+    /// As [`Source::parse`], for text written against ImpalaJIT: `f(double x)` has two parameters,
+    /// and a final line comment may swallow the closing brace.
+    pub fn parse_impalajit(name: &str, text: &str) -> Result<Source, Error> {
+        Source::parse_as(Dialect::Impala, name, text)
+    }
+
+    fn parse_as(dialect: Dialect, name: &str, text: &str) -> Result<Source, Error> {
+        let locate = |found: &oribi_lang::Diagnostic| Diagnostic::new(found, name, text);
+        with_default_fp(|| match oribi_lang::compile(text, dialect) {
+            Ok(program) => Ok(Source {
+                name: name.to_owned(),
+                module: program.module,
+                signatures: program.functions,
+                warnings: program.warnings.iter().map(locate).collect(),
+            }),
+            Err(errors) => Err(Error::in_source(errors.iter().map(locate).collect())),
+        })
+    }
+
+    /// Reads and checks a file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Source, Error> {
+        const LIMIT: usize = oribi_lang::MAX_SOURCE_BYTES;
+        let name = path.as_ref().to_string_lossy();
+        let mut bytes = Vec::with_capacity(4096);
+        File::open(&path)
+            .and_then(|file| file.take(LIMIT as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::new(ErrorKind::File, format!("cannot read {name}: {cause}")))?;
+        if bytes.len() > LIMIT {
+            let message =
+                format!("{name} is larger than {} MiB, the limit for a source", LIMIT >> 20);
+            return Err(Error::new(ErrorKind::File, message));
+        }
+        Source::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0)
+    }
+
+    /// What is allowed in the text but probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// All functions, in written order.
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> + Clone {
+        (0..self.signatures.len()).map(|index| Function { source: self, index })
+    }
+
+    /// The function of that name. `None` stands for the only one.
+    pub fn function(&self, name: Option<&str>) -> Result<Function<'_>, Error> {
+        let mut functions = self.functions();
+        let found = match name {
+            Some(name) => functions.find(|function| function.name() == name),
+            None => functions.next().filter(|_| functions.len() == 0),
+        };
+        found.ok_or_else(|| {
+            let names = self.functions().map(|function| function.name());
+            let fault = match name {
+                Some(name) => unknown_name("function", name, names),
+                None if names.len() == 0 => "there is no function".to_owned(),
+                None => format!("there are several functions, so name one: {}", list(names)),
+            };
+            Error::new(ErrorKind::Options, format!("{}: {fault}", self.name))
+        })
+    }
+}
+
+/// One function of a [`Source`].
+#[derive(Clone, Copy, Debug)]
+pub struct Function<'a> {
+    source: &'a Source,
+    index: usize,
+}
+
+/// One of the two ways into a kernel, each of which has its own code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// The loop over arrays of points.
+    Batch,
+    /// The plain function of one point.
+    Scalar,
+}
+
+/// The code of an entry, for a disassembler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MachineCode {
+    /// The target, which is never `Native`.
+    pub isa: Isa,
+    /// Constants, then instructions.
+    pub image: Vec<u8>,
+    /// Where in `image` the instructions begin.
+    pub text_start: usize,
+}
+
+impl<'a> Function<'a> {
+    /// The function's name.
+    pub fn name(&self) -> &'a str {
+        &self.source.signatures[self.index].name
+    }
+
+    /// The names of its parameters, in declared order.
+    pub fn inputs(&self) -> &'a [String] {
+        &self.source.signatures[self.index].params
+    }
+
+    /// The names of its outputs, in declared order. An unnamed output has the function's name.
+    pub fn outputs(&self) -> &'a [String] {
+        &self.source.signatures[self.index].outputs
+    }
+
+    /// Compiles it to run on this processor.
+    pub fn compile(&self, options: &Options) -> Result<Kernel, Error> {
+        let (config, math) = options.resolve()?;
+        let module = self.module(options)?;
+        Ok(Kernel {
+            program: Program::new(&module, self.index, &config).map_err(Error::in_runtime)?,
+            math,
+            name: self.name().to_owned(),
+            inputs: self.inputs().to_vec(),
+            outputs: options.chosen_outputs().unwrap_or(self.outputs()).to_vec(),
+            warnings: self.source.warnings.clone(),
+        })
+    }
+
+    /// The optimised intermediate form of an entry, for any target. It is for people to read, and
+    /// changes between versions.
+    pub fn ir(&self, entry: Entry, options: &Options) -> Result<String, Error> {
+        let (config, _) = options.resolve()?;
+        let module = self.module(options)?;
+        Ok(listing::ir(&module, self.index, &config, entry.to_runtime()))
+    }
+
+    /// The machine code of an entry, for any target but the interpreter.
+    pub fn machine_code(&self, entry: Entry, options: &Options) -> Result<MachineCode, Error> {
+        let (config, _) = options.resolve()?;
+        let module = self.module(options)?;
+        let code = listing::code(&module, self.index, &config, entry.to_runtime())
+            .map_err(Error::in_runtime)?;
+        let isa = Isa::from_runtime(config.isa.unwrap_or_else(oribi_runtime::Isa::native));
+        Ok(MachineCode { isa, image: code.image, text_start: code.text_start })
+    }
+
+    /// The module in which this function has just the outputs that are asked for.
+    fn module(&self, options: &Options) -> Result<Cow<'a, Module>, Error> {
+        let mut module = Cow::Borrowed(&self.source.module);
+        if let Some(names) = options.chosen_outputs() {
+            self.keep_outputs(&mut module.to_mut().funcs[self.index], names)?;
+        }
+        Ok(module)
+    }
+
+    fn keep_outputs(&self, func: &mut Func, names: &[String]) -> Result<(), Error> {
+        let refuse = |fault: String| Err(Error::new(ErrorKind::Options, fault));
+        if names.is_empty() {
+            return refuse("the option `outputs` names no output".to_owned());
+        }
+        let declared = func.insts.split_off(func.insts.len() - self.outputs().len());
+        for (number, name) in names.iter().enumerate() {
+            let known = self.outputs().iter().map(String::as_str);
+            let Some(position) = known.clone().position(|output| output == name) else {
+                return refuse(unknown_name("output", name, known));
+            };
+            if names[..number].contains(name) {
+                return refuse(format!("the output `{name}` is asked for twice"));
+            }
+            func.insts.push(declared[position].with_imm(number as u32));
+        }
+        Ok(())
+    }
+}
+
+impl Entry {
+    fn to_runtime(self) -> listing::Entry {
+        match self {
+            Entry::Batch => listing::Entry::Batch,
+            Entry::Scalar => listing::Entry::Scalar,
+        }
+    }
+}

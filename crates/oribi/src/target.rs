@@ -1,0 +1,134 @@
+//! The values of the options `isa` and `math`.
+
+use crate::{Error, ErrorKind, unknown_name};
+use oribi_runtime as runtime;
+use std::fmt;
+use std::str::FromStr;
+
+/// The instruction set to compile for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Isa {
+    /// The best that this processor runs, or else the interpreter.
+    #[default]
+    Native,
+    /// x86-64 with AVX-512.
+    Avx512,
+    /// x86-64 with AVX2 and FMA.
+    Avx2,
+    /// AArch64.
+    Neon,
+    /// Little-endian 64-bit PowerPC.
+    Vsx,
+    /// The interpreter, which runs anywhere.
+    Interp,
+}
+
+impl Isa {
+    /// Every target, which is every value but `Native`.
+    pub const TARGETS: &[Isa] = &[Isa::Avx512, Isa::Avx2, Isa::Neon, Isa::Vsx, Isa::Interp];
+
+    /// Its spelling in options.
+    pub fn name(self) -> &'static str {
+        self.to_runtime().map_or("native", |isa| isa.name())
+    }
+
+    /// Whether this processor can run it.
+    pub fn runs_here(self) -> bool {
+        self.to_runtime().is_none_or(|isa| isa.runs_here())
+    }
+
+    pub(crate) fn to_runtime(self) -> Option<runtime::Isa> {
+        match self {
+            Isa::Native => None,
+            Isa::Avx512 => Some(runtime::Isa::Avx512),
+            Isa::Avx2 => Some(runtime::Isa::Avx2),
+            Isa::Neon => Some(runtime::Isa::Neon),
+            Isa::Vsx => Some(runtime::Isa::Vsx),
+            Isa::Interp => Some(runtime::Isa::Interp),
+        }
+    }
+
+    pub(crate) fn from_runtime(isa: runtime::Isa) -> Isa {
+        match isa {
+            runtime::Isa::Avx512 => Isa::Avx512,
+            runtime::Isa::Avx2 => Isa::Avx2,
+            runtime::Isa::Neon => Isa::Neon,
+            runtime::Isa::Vsx => Isa::Vsx,
+            runtime::Isa::Interp => Isa::Interp,
+        }
+    }
+}
+
+/// How arithmetic and elementary functions are computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Math {
+    /// IEEE arithmetic in written order, and Oribi's functions: the same bits on every target.
+    #[default]
+    Strict,
+    /// May fuse, reassociate and use reciprocals. NaN and infinity still propagate.
+    Fast,
+    /// Arithmetic as in `Strict`, and the functions of the host's C library.
+    Libm,
+}
+
+impl Math {
+    /// Every mode.
+    pub const ALL: &[Math] = &[Math::Strict, Math::Fast, Math::Libm];
+
+    /// Its spelling in options.
+    pub fn name(self) -> &'static str {
+        match self {
+            Math::Strict => "strict",
+            Math::Fast => "fast",
+            Math::Libm => "libm",
+        }
+    }
+
+    pub(crate) fn to_runtime(self) -> runtime::MathMode {
+        match self {
+            Math::Strict => runtime::MathMode::Strict,
+            Math::Fast => runtime::MathMode::Fast,
+            Math::Libm => runtime::MathMode::Libm,
+        }
+    }
+}
+
+fn choose<T: Copy>(
+    what: &str,
+    text: &str,
+    values: impl Iterator<Item = T> + Clone,
+    name: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    let found = values.clone().find(|&value| name(value).eq_ignore_ascii_case(text));
+    found.ok_or_else(|| Error::new(ErrorKind::Options, unknown_name(what, text, values.map(name))))
+}
+
+impl FromStr for Isa {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Isa, Error> {
+        choose("isa", text, [Isa::Native].iter().chain(Isa::TARGETS).copied(), Isa::name)
+    }
+}
+
+impl FromStr for Math {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Math, Error> {
+        choose("math mode", text, Math::ALL.iter().copied(), Math::name)
+    }
+}
+
+impl fmt::Display for Isa {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for Math {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,27 @@
+//! The public interface, used as a host would.
+#![allow(unsafe_code)]
+
+mod layouts;
+mod limits;
+mod options;
+mod sameness;
+mod sources;
+
+use oribi::{Isa, Kernel, Options};
+
+/// Options for each target that runs here.
+fn targets() -> impl Iterator<Item = Options> {
+    Isa::TARGETS.iter().filter(|isa| isa.runs_here()).map(|&isa| Options::new().isa(isa))
+}
+
+/// The only function of a text, on each target that runs here.
+fn kernels(text: &str) -> impl Iterator<Item = Kernel> {
+    targets().map(move |options| Kernel::compile(text, None, &options).unwrap())
+}
+
+/// The only output of a kernel.
+fn eval(kernel: &Kernel, inputs: &[&[f64]]) -> Vec<f64> {
+    let mut output = vec![-77.0; inputs[0].len()];
+    kernel.eval(inputs, &mut [&mut output]).unwrap();
+    output
+}

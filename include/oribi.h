@@ -1,0 +1,164 @@
+/* Oribi's C interface. Generated from crates/capi: UPDATE=1 cargo test -p oribi-capi header
+ *
+ * A call that fails returns NULL or a value other than 0, and oribi_error then says why.
+ * Strings are UTF-8. Those that belong to a kernel are valid until oribi_free. */
+
+#ifndef ORIBI_H
+#define ORIBI_H
+
+#include <stddef.h>
+
+/**
+ * The type of an array of doubles.
+ */
+#define ORIBI_DOUBLE 0
+
+/**
+ * The type of an array of floats, which are converted on the way in and out.
+ */
+#define ORIBI_FLOAT 1
+
+/**
+ * A compiled function. It is immutable, and any number of threads may use it at once.
+ */
+typedef struct oribi_kernel oribi_kernel;
+
+/**
+ * The values of one parameter. They need not be aligned.
+ */
+typedef struct oribi_input {
+  /**
+   * The first point's value.
+   */
+  const void *data;
+  /**
+   * The bytes from one point's value to the next. It may be negative, or 0 to repeat one value.
+   */
+  ptrdiff_t stride;
+  /**
+   * ORIBI_DOUBLE or ORIBI_FLOAT.
+   */
+  int type;
+} oribi_input;
+
+/**
+ * Room for the values of one output, described as in oribi_input.
+ */
+typedef struct oribi_output {
+  void *data;
+  ptrdiff_t stride;
+  int type;
+} oribi_output;
+
+/**
+ * A function pointer, to be cast to its real type.
+ */
+typedef void (*oribi_fn)(void);
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * This thread's last error, with its marked source line if it has one; empty if there was none.
+ * The text is valid until the thread's next failure.
+ */
+const char *oribi_error(void);
+
+/**
+ * Evaluates n points. There is one array of n values for each parameter and each output, in declared
+ * order. Outputs may overlap inputs. The call never traps, and leaves the floating-point state as it was.
+ */
+int oribi_eval(const struct oribi_kernel *kernel,
+               size_t n,
+               const double *const *inputs,
+               double *const *outputs);
+
+/**
+ * As oribi_eval, for arrays of any layout. A field of an array of structs is
+ * `{&nodes[0].x, sizeof nodes[0], ORIBI_DOUBLE}`.
+ */
+int oribi_eval_strided(const struct oribi_kernel *kernel,
+                       size_t n,
+                       const struct oribi_input *inputs,
+                       const struct oribi_output *outputs);
+
+/**
+ * A kernel with one output, as a plain function: cast it to `double (*)(double, double)`, with a double
+ * for each parameter. It is valid until oribi_free, and runs in the caller's floating-point state.
+ */
+oribi_fn oribi_scalar(const struct oribi_kernel *kernel);
+
+/**
+ * Compiles a function of a text. `function` may be NULL or empty where there is only one.
+ * `options` is a text such as "isa=avx2,math=fast", or NULL; ORIBI_OPTIONS gives those it leaves out.
+ */
+struct oribi_kernel *oribi_compile(const char *source,
+                                   const char *function,
+                                   const char *options);
+
+/**
+ * As oribi_compile, for the text of a file.
+ */
+struct oribi_kernel *oribi_load(const char *path, const char *function, const char *options);
+
+/**
+ * Frees a kernel, with its code and strings. NULL is ignored.
+ */
+void oribi_free(struct oribi_kernel *kernel);
+
+/**
+ * The function's name.
+ */
+const char *oribi_name(const struct oribi_kernel *kernel);
+
+/**
+ * How many parameters the function has. This and the other counts are 0 for NULL.
+ */
+size_t oribi_input_count(const struct oribi_kernel *kernel);
+
+/**
+ * The name of a parameter, counted from 0.
+ */
+const char *oribi_input_name(const struct oribi_kernel *kernel, size_t index);
+
+/**
+ * How many outputs the kernel has.
+ */
+size_t oribi_output_count(const struct oribi_kernel *kernel);
+
+/**
+ * The name of an output, counted from 0. An unnamed output has the function's name.
+ */
+const char *oribi_output_name(const struct oribi_kernel *kernel, size_t index);
+
+/**
+ * How many warnings the source gave.
+ */
+size_t oribi_warning_count(const struct oribi_kernel *kernel);
+
+/**
+ * A warning, counted from 0, with its marked source line.
+ */
+const char *oribi_warning(const struct oribi_kernel *kernel, size_t index);
+
+/**
+ * The target that runs the kernel, such as "avx512" or "interp".
+ */
+const char *oribi_isa(const struct oribi_kernel *kernel);
+
+/**
+ * Why the interpreter runs the kernel, if that was not asked for; otherwise empty.
+ */
+const char *oribi_fallback(const struct oribi_kernel *kernel);
+
+/**
+ * The library's version, such as "0.1.0".
+ */
+const char *oribi_version(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* ORIBI_H */
