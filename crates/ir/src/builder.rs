@@ -52,6 +52,9 @@ impl Builder {
             (Signature::FloatTest | Signature::IntTest, _) => operand(0).with_elem(Elem::Mask),
             (_, Op::Select | Op::Permute | Op::Permute2) => operand(1),
             (_, Op::Phi | Op::Carry) => operand(0),
+            (_, Op::ToInt | Op::ToFloat | Op::Convert) => {
+                operand(0).with_elem(operand(0).elem.converted_by(op))
+            }
             (_, Op::Any) => Type::MASK,
             (_, Op::Scratch | Op::EnterFp) => Type::ADDR,
             _ => Type::VOID,
@@ -111,6 +114,33 @@ impl Builder {
     pub fn scratch(&mut self, bytes: u32) -> Value {
         self.func.scratch = self.func.scratch.max(bytes);
         self.op(Op::Scratch, &[])
+    }
+
+    /// The 64 bits in a slot of the bindings.
+    pub fn binding(&mut self, ty: Type, slot: u32) -> Value {
+        self.push(Inst::new(Op::Binding, ty, &[]).with_imm(slot))
+    }
+
+    /// The address of a table with these entries, for `read`.
+    pub fn table_address(&mut self, entries: Table) -> Value {
+        let table = self.table(entries);
+        self.push(Inst::new(Op::Table, Type::ADDR, &[]).with_imm(table))
+    }
+
+    /// The number of the first of `cells` new cells for `load_local` and `store_local`.
+    pub fn locals(&mut self, cells: u32) -> u32 {
+        self.func.locals += cells;
+        self.func.locals - cells
+    }
+
+    /// The results of the service in `slot`.
+    pub fn call_service(&mut self, slot: u32, args: &[Value], results: u32) -> Vec<Value> {
+        let call = self.call(Callee::Bound { slot, results }, Type::F64, args);
+        let result = |number| match number {
+            0 => call,
+            _ => self.push(Inst::new(Op::Result, Type::F64, &[call]).with_imm(number)),
+        };
+        (0..results).map(result).collect()
     }
 
     /// Opens a conditional. `else`, `end` and the phis follow through [`Builder::op`].

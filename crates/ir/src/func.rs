@@ -1,6 +1,6 @@
 //! Instructions, functions and modules.
 
-use crate::{MathFn, Op, Type};
+use crate::{Bound, MathFn, Op, Type};
 use std::borrow::Cow;
 use std::ops::Index;
 
@@ -99,6 +99,12 @@ pub enum Hint {
 pub enum Callee {
     /// The function of that name in the host's C library.
     Library(MathFn),
+    /// Point form: the [`Service`](crate::Service) in a slot of the bindings, on f64 arguments and with
+    /// this many f64 results. With none, the call's own value means nothing.
+    Bound { slot: u32, results: u32 },
+    /// The C function at the address that is the first argument, on up to six more addresses. It
+    /// returns one.
+    Indirect,
 }
 
 /// Constant data, as bit patterns.
@@ -112,6 +118,8 @@ pub struct Func {
     pub callees: Vec<Callee>,
     /// The size in bytes of the memory at `scratch`.
     pub scratch: u32,
+    /// The number of cells that `load_local` and `store_local` reach.
+    pub locals: u32,
 }
 
 impl Func {
@@ -174,4 +182,6 @@ impl Index<Value> for Func {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub funcs: Vec<Func>,
+    /// What each slot of the bindings holds until the host binds something else.
+    pub bindings: Vec<Bound>,
 }

@@ -10,7 +10,10 @@ pub trait Host {
     fn scratch(&mut self, bytes: u32) -> u64;
     fn load(&mut self, address: u64, bytes: u32) -> u64;
     fn store(&mut self, address: u64, bytes: u32, bits: u64);
-    fn call(&mut self, callee: Callee, args: &[u64]) -> u64;
+    /// Fills in `results`, or gives false to end the run.
+    fn call(&mut self, callee: Callee, args: &[u64], results: &mut [u64]) -> bool;
+    /// Hears of a `fault` or an `abort`.
+    fn fault(&mut self, number: u32);
 }
 
 /// The host of functions that only compute.
@@ -33,9 +36,11 @@ impl Host for Isolated {
         panic!("an isolated function has no memory")
     }
 
-    fn call(&mut self, _: Callee, _: &[u64]) -> u64 {
+    fn call(&mut self, _: Callee, _: &[u64], _: &mut [u64]) -> bool {
         panic!("an isolated function calls nothing")
     }
+
+    fn fault(&mut self, _: u32) {}
 }
 
 /// The state of one thread's runs of one function, in which `invoke` and math are already lowered.
@@ -47,13 +52,17 @@ pub struct Interpreter<'a> {
     cells: Vec<u64>,
     /// Arguments of a call, or the next values of a loop's carries.
     pending: Vec<u64>,
+    /// Of the latest call.
+    results: Vec<u64>,
+    locals: Vec<u64>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(func: &'a Func) -> Self {
         let stride = func.insts.iter().map(|inst| usize::from(inst.ty.lanes)).max().unwrap_or(1);
         let cells = vec![0; func.insts.len() * stride];
-        Interpreter { func, rings: func.marker_rings(), stride, cells, pending: Vec::new() }
+        let (pending, results, locals) = (Vec::new(), Vec::new(), vec![0; func.locals as usize]);
+        Interpreter { func, rings: func.marker_rings(), stride, cells, pending, results, locals }
     }
 
     /// Runs a function of the point form that has no bindings, memory or calls.
@@ -63,6 +72,13 @@ impl<'a> Interpreter<'a> {
 
     /// Runs the function in the thread's present floating-point state, which is the caller's to set.
     pub fn run(&mut self, host: &mut impl Host, params: &[u64], outputs: &mut [u64]) {
+        if !self.run_faultless(host, params, outputs) {
+            outputs.fill(f64::NAN.to_bits());
+        }
+    }
+
+    fn run_faultless(&mut self, host: &mut impl Host, params: &[u64], outputs: &mut [u64]) -> bool {
+        let mut is_faultless = true;
         let mut from_second_arm = false;
         let mut here = Value(0);
         while let Some(inst) = self.func.insts.get(here.index()) {
@@ -81,11 +97,35 @@ impl<'a> Interpreter<'a> {
                 Op::If | Op::While | Op::Loop => {}
                 Op::Param => self.fill(here, |_, _| params[inst.imm() as usize]),
                 Op::Output => outputs[inst.imm() as usize] = self.lane(a, 0),
+                Op::Exit => {
+                    outputs.fill(self.lane(a, 0));
+                    break;
+                }
+                Op::Fault | Op::Abort => {
+                    host.fault(inst.imm());
+                    is_faultless = false;
+                    if inst.op == Op::Abort {
+                        break;
+                    }
+                }
+                Op::Call if !self.call(host, here, inst) => return false,
+                Op::Call => {}
                 op if op.is_lanewise() => self.lanewise(here, inst),
                 _ => self.step(host, here, inst),
             }
             here.0 += 1;
         }
+        is_faultless
+    }
+
+    fn call(&mut self, host: &mut impl Host, here: Value, inst: &Inst) -> bool {
+        let callee = self.func.callees[inst.imm() as usize];
+        let count = if let Callee::Bound { results, .. } = callee { results as usize } else { 1 };
+        self.results.resize(count.max(1), 0);
+        let goes_on = host.call(callee, &self.pending, &mut self.results[..count]);
+        self.pending.clear();
+        self.fill(here, |this, _| this.results[0]);
+        goes_on
     }
 
     /// Hands the pending values to the carries of the loop at `head`, and gives the last carry.
@@ -113,6 +153,7 @@ impl<'a> Interpreter<'a> {
         let element = |this: &Self, index: u64, size: u32| {
             this.lane(a, 0).wrapping_add(index.wrapping_mul(size.into()))
         };
+        let cell = |this: &Self| inst.imm() as usize + this.lane(a, 0) as usize;
         match inst.op {
             Op::Const | Op::Undef => self.fill(here, |_, _| inst.bits().unwrap_or(0)),
             Op::Binding => self.fill(here, |_, _| host.binding(inst.imm())),
@@ -150,11 +191,21 @@ impl<'a> Interpreter<'a> {
                 }
             }
             Op::Arg => self.pending.push(self.lane(a, 0)),
-            Op::Call => {
-                let result = host.call(func.callees[inst.imm() as usize], &self.pending);
-                self.pending.clear();
-                self.fill(here, |_, _| result);
+            Op::Result => self.fill(here, |this, _| this.results[inst.imm() as usize]),
+            Op::Read => self.fill(here, |this, _| host.load(element(this, this.lane(b, 0), 8), 8)),
+            Op::LoadLocal => self.fill(here, |this, _| this.locals[cell(this)]),
+            Op::StoreLocal => {
+                let cell = cell(self);
+                self.locals[cell] = self.lane(b, 0);
             }
+            Op::Pack | Op::UnpackLow | Op::UnpackHigh => self.fill(here, |this, i| {
+                let bits = match inst.op {
+                    Op::Pack => this.lane([a, b][2 * i / lanes], i % (lanes / 2)),
+                    Op::UnpackLow => this.lane(a, i),
+                    _ => this.lane(a, lanes + i),
+                };
+                eval::lane(Op::Convert, func[a].ty.elem, [bits, 0, 0])
+            }),
             Op::Fence | Op::EnterFp | Op::LeaveFp => {}
             op => unreachable!("{} must be lowered before it runs", op.name()),
         }

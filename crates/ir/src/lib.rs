@@ -20,6 +20,7 @@
 //! `output` gives a result. The *vector form* is the loop over all points, with its loads, stores
 //! and masks written out. Both use the same operations.
 
+mod bound;
 mod builder;
 pub mod eval;
 mod func;
@@ -30,9 +31,13 @@ mod print;
 mod types;
 mod verify;
 
+pub use bound::{Bound, Service, Words};
 pub use builder::Builder;
 pub use func::{Callee, Func, Hint, Inst, Module, Table, Value};
 pub use math_fn::MathFn;
 pub use op::{Op, OpSet, Signature};
 pub use types::{Elem, Type};
 pub use verify::{Invalid, verify};
+
+/// The numbers of `fault` and `abort` stay below this, so that one word holds a number and a point.
+pub const MAX_FAULTS: u32 = 1 << 23;

@@ -84,8 +84,8 @@ operations! {
     Trunc "trunc" 1 Float [LANEWISE];
     /// The nearest whole number, ties to even.
     Rint "rint" 1 Float [LANEWISE];
-    /// `a * 2^floor(b)`, rounded once. Domain for f64: a is NaN, or |b| <= 1400 and a is zero or
-    /// within 2^±300.
+    /// `a * 2^floor(b)`, rounded once. Domain: a is NaN and b is not infinite; or for f64, |b| <= 1400
+    /// and a is zero or within 2^±300; or for f32, |b| <= 180 and a is zero or within 2^±30.
     Scale "scale" 2 Float [LANEWISE];
     /// `floor(log2(a))`, as a float. Domain: positive normal numbers.
     Exponent "exponent" 1 Float [LANEWISE];
@@ -101,10 +101,17 @@ operations! {
     /// Integer arithmetic wraps.
     Add "add" 2 Int [LANEWISE COMMUTES];
     Sub "sub" 2 Int [LANEWISE];
+    Mul "mul" 2 Int [LANEWISE COMMUTES];
+    /// The product of the unsigned lower halves of two i64.
+    MulHalves "mul_halves" 2 Int [LANEWISE COMMUTES];
+    /// C's `%` on i64, but zero where `b` is. Lowered before any machine sees it.
+    Rem "rem" 2 Int [LANEWISE];
     /// The count of a shift is a constant below the element's width.
     Shl "shl" 2 Int [LANEWISE];
     /// Shifts zeros in.
     Shr "shr" 2 Int [LANEWISE];
+    /// Shifts the sign in.
+    Sar "sar" 2 Int [LANEWISE];
     Eq "eq" 2 IntTest [LANEWISE COMMUTES];
     /// Signed.
     Lt "lt" 2 IntTest [LANEWISE];
@@ -117,6 +124,12 @@ operations! {
     Select "select" 3 Special [LANEWISE];
     /// The same bits as another type, which moves them where one of the two is an address.
     Bitcast "bitcast" 1 Special [LANEWISE];
+    /// A float cut off to the integer of its width. Domain: the result fits.
+    ToInt "to_int" 1 Special [LANEWISE];
+    /// The float of its width that is nearest to a signed integer.
+    ToFloat "to_float" 1 Special [LANEWISE];
+    /// One lane in the other width: a float rounded or widened, an integer cut off or sign-extended.
+    Convert "convert" 1 Special [LANEWISE];
 
     /// The entry of table `imm` at the integer `a` modulo the table's length, a power of two.
     Lookup "lookup" 1 Special [PURE];
@@ -133,6 +146,27 @@ operations! {
     Permute "permute" 2 Special [PURE];
     /// Lane i is the lane of `b` followed by `c` that `a[i]` names, modulo twice the lane count.
     Permute2 "permute2" 3 Special [PURE];
+
+    /// The 64-bit lanes of `a` and then of `b`, converted into one vector of 32-bit lanes.
+    Pack "pack" 2 Special [PURE];
+    /// The first half of a vector of 32-bit lanes, converted to 64 bits.
+    UnpackLow "unpack_low" 1 Special [PURE];
+    /// The second half of a vector of 32-bit lanes, converted to 64 bits.
+    UnpackHigh "unpack_high" 1 Special [PURE];
+
+    /// Point form: the 64-bit element `b` of the constant array at `a`, read only for the points that
+    /// reach it. `a` is the same at all points. If `b` is too, so are the conditions that make it safe.
+    Read "read" 2 Special [];
+    /// Point form: cell `imm + a` of the point's own [`Func::locals`](crate::Func::locals), which must
+    /// exist and have been stored with this type.
+    LoadLocal "load_local" 1 Special [];
+    /// Point form: sets cell `imm + a`, which must exist, to `b`.
+    StoreLocal "store_local" 2 Special [EFFECT];
+    /// Point form: all outputs of this point become NaN, and the call goes on. It reports the first
+    /// such point, with the number `imm` that the front end knows the cause by.
+    Fault "fault" 0 Special [EFFECT];
+    /// Point form: ends the whole call, which reports this point and the number `imm`.
+    Abort "abort" 0 Special [EFFECT];
 
     /// Reads at the address `a`, which need not be aligned.
     Load "load" 1 Special [];
@@ -156,6 +190,7 @@ operations! {
     End "end" 0 Special [];
     /// `a` from the first arm or `b` from the second. Phis directly follow their `end`.
     Phi "phi" 2 Special [];
+    /// Unless `imm` is zero, a loop that passes the iteration limit aborts with the number `imm - 1`.
     Loop "loop" 0 Special [];
     /// A variable of a loop, which starts as `a`. Carries directly follow their `loop`.
     Carry "carry" 1 Special [];
@@ -172,6 +207,10 @@ operations! {
     Invoke "invoke" 0 Special [];
     /// Calls the [`Callee`](crate::Callee) `imm` by the C convention, for just the points that reach it.
     Call "call" 0 Special [EFFECT];
+    /// Result number `imm` of the call `a`, which is result 0 itself. Results directly follow their call.
+    Result "result" 1 Special [];
+    /// Returns at once, with the result `a` if the function has one. Stands last in a rare arm.
+    Exit "exit" 1 Special [EFFECT];
     /// Gives result number `imm` the value `a`. Outputs close the function, in their order.
     Output "output" 1 Special [EFFECT];
 

@@ -59,10 +59,16 @@ impl Func {
             Op::Param | Op::Binding | Op::Table | Op::Lookup | Op::Invoke | Op::Output => {
                 write!(f, " #{}", inst.imm())
             }
+            Op::LoadLocal | Op::StoreLocal | Op::Fault | Op::Abort | Op::Result => {
+                write!(f, " #{}", inst.imm())
+            }
+            Op::Loop if inst.imm() > 0 => write!(f, " limited #{}", inst.imm() - 1),
             Op::Row => write!(f, " #{} from {}", inst.imm(), inst.args[1].0),
             Op::If if inst.hint() == Hint::Likely => f.write_str(" likely"),
             Op::Call => match self.callees.get(inst.imm() as usize) {
                 Some(Callee::Library(function)) => write!(f, " {}", function.name()),
+                Some(Callee::Bound { slot, .. }) => write!(f, " service #{slot}"),
+                Some(Callee::Indirect) => Ok(()),
                 None => write!(f, " #{}", inst.imm()),
             },
             _ => Ok(()),

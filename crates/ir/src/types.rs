@@ -1,5 +1,7 @@
 //! A type is an element and a lane count.
 
+use crate::Op;
+
 /// What one lane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Elem {
@@ -31,6 +33,17 @@ impl Elem {
         ((1u128 << self.bits()) - 1) as u64
     }
 
+    /// The element that `to_int`, `to_float` or `convert` makes of this one, or void if none.
+    pub const fn converted_by(self, op: Op) -> Elem {
+        match (op, self) {
+            (Op::ToFloat, Elem::I64) | (Op::Convert, Elem::F32) => Elem::F64,
+            (Op::ToFloat, Elem::I32) | (Op::Convert, Elem::F64) => Elem::F32,
+            (Op::ToInt, Elem::F64) | (Op::Convert, Elem::I32) => Elem::I64,
+            (Op::ToInt, Elem::F32) | (Op::Convert, Elem::I64) => Elem::I32,
+            _ => Elem::Void,
+        }
+    }
+
     pub const fn is_float(self) -> bool {
         matches!(self, Elem::F64 | Elem::F32)
     }
@@ -48,6 +61,8 @@ pub struct Type {
 
 impl Type {
     pub const F64: Type = Type::scalar(Elem::F64);
+    pub const F32: Type = Type::scalar(Elem::F32);
+    pub const I32: Type = Type::scalar(Elem::I32);
     pub const I64: Type = Type::scalar(Elem::I64);
     pub const MASK: Type = Type::scalar(Elem::Mask);
     pub const ADDR: Type = Type::scalar(Elem::Addr);

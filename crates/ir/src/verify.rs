@@ -5,7 +5,7 @@
 //! - types match each operation's signature;
 //! - immediates name something that exists.
 
-use crate::{Elem, Func, Inst, MathFn, Op, Signature, Type, Value};
+use crate::{Callee, Elem, Func, Inst, MAX_FAULTS, MathFn, Op, Signature, Type, Value};
 use std::fmt;
 
 /// The first broken invariant of a function.
@@ -138,6 +138,11 @@ fn is_placed(func: &Func, at: Value) -> bool {
         Op::Carry => matches!(before.map(|inst| inst.op), Some(Op::Loop | Op::Carry)),
         Op::Next => matches!(after, Some(Op::Next | Op::Repeat)),
         Op::Arg => matches!(after, Some(Op::Arg | Op::Invoke | Op::Call)),
+        Op::Result => {
+            let call = func[at].args[0];
+            func[call].op == Op::Call && (call.0 + 1..at.0).all(|v| func[Value(v)].op == Op::Result)
+        }
+        Op::Exit => after == Some(Op::End),
         Op::Output => {
             let number =
                 before.filter(|inst| inst.op == Op::Output).map_or(0, |inst| inst.imm() + 1);
@@ -157,7 +162,13 @@ fn has_valid_immediate(func: &Func, inst: &Inst) -> bool {
         Op::Lookup => table_len.is_some_and(usize::is_power_of_two),
         Op::Math1 | Op::Math2 => MathFn::ALL.get(imm).is_some_and(|f| f.arity() == inst.op.arity()),
         Op::Call => imm < func.callees.len(),
-        Op::Shl | Op::Shr => {
+        Op::Result => matches!(
+            func.callees[func[inst.args[0]].imm() as usize],
+            Callee::Bound { results, .. } if inst.imm() < results
+        ),
+        Op::LoadLocal | Op::StoreLocal => inst.imm() < func.locals,
+        Op::Fault | Op::Abort => inst.imm() < MAX_FAULTS,
+        Op::Shl | Op::Shr | Op::Sar => {
             func[inst.args[1]].bits().is_some_and(|n| n < inst.ty.elem.bits().into())
         }
         _ => true,
@@ -172,6 +183,10 @@ fn is_typed(func: &Func, inst: &Inst) -> bool {
     let mask_of = |data: Type| data.with_elem(Elem::Mask);
     let is_data = |data: Type| data.elem.bits() >= 32;
     let indexes = |index: Type| index.elem.is_int() && index.lanes == ty.lanes;
+    let halves = |packed: Type| {
+        let elem = packed.elem.converted_by(Op::Convert);
+        (elem.bits() == 64).then_some(Type { elem, lanes: packed.lanes / 2 })
+    };
     match inst.op.signature() {
         Signature::Float => uniform && ty.elem.is_float(),
         Signature::Int => uniform && ty.elem.is_int(),
@@ -185,6 +200,17 @@ fn is_typed(func: &Func, inst: &Inst) -> bool {
             Op::Table | Op::Scratch | Op::EnterFp => ty == Type::ADDR,
             Op::Select => a == mask_of(ty) && b == ty && c == ty,
             Op::Bitcast => is_data(ty) && a.elem.bits() == ty.elem.bits() && a.lanes == ty.lanes,
+            Op::ToInt | Op::ToFloat => {
+                ty != Type::VOID && ty == a.with_elem(a.elem.converted_by(inst.op))
+            }
+            Op::Convert => {
+                is_data(ty) && a.lanes == 1 && ty == a.with_elem(a.elem.converted_by(inst.op))
+            }
+            Op::Pack => a == b && halves(ty) == Some(a),
+            Op::UnpackLow | Op::UnpackHigh => halves(a) == Some(ty),
+            Op::Read => a == Type::ADDR && b == Type::I64 && matches!(ty, Type::F64 | Type::I64),
+            Op::LoadLocal => a == Type::I64 && matches!(ty, Type::F64 | Type::I64),
+            Op::Result => ty == Type::F64,
             Op::Lookup => is_data(ty) && indexes(a),
             Op::Splat => a == ty.with_lanes(1),
             Op::Any => a.elem == Elem::Mask && ty == Type::MASK,
@@ -195,6 +221,7 @@ fn is_typed(func: &Func, inst: &Inst) -> bool {
             Op::Gather => a == Type::ADDR && is_data(ty) && indexes(b) && c == mask_of(ty),
             Op::Phi | Op::Carry => uniform,
             _ if ty != Type::VOID => false,
+            Op::StoreLocal => a == Type::I64 && matches!(b, Type::F64 | Type::I64),
             Op::Store | Op::StoreStream => a == Type::ADDR && is_data(b),
             Op::StoreMasked => a == Type::ADDR && is_data(b) && c == mask_of(b),
             Op::If | Op::While => a == Type::MASK,

@@ -42,8 +42,13 @@ impl Host for Process {
         }
     }
 
-    fn call(&mut self, callee: Callee, args: &[u64]) -> u64 {
-        libm::call(callee, args)
+    fn call(&mut self, callee: Callee, args: &[u64], results: &mut [u64]) -> bool {
+        results[0] = libm::call(callee, args);
+        true
+    }
+
+    fn fault(&mut self, _: u32) {
+        unreachable!("faults are lowered before they run")
     }
 }
 

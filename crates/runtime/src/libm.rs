@@ -18,7 +18,8 @@ macro_rules! library {
             safe fn lgamma_r(x: f64, sign: &mut c_int) -> f64;
         }
 
-        fn function(Callee::Library(function): Callee) -> Function {
+        fn function(callee: Callee) -> Function {
+            let Callee::Library(function) = callee else { unreachable!("{callee:?} is not in the library") };
             match function {
                 $(MathFn::$unary => Function::Unary($c_unary),)*
                 $(MathFn::$binary => Function::Binary($c_binary),)*
