@@ -51,7 +51,7 @@ pub fn lower(
         budget -= size;
         funcs.push(func);
     }
-    Some(Module { funcs })
+    Some(Module { funcs, ..Module::default() })
 }
 
 #[derive(Clone, Copy, Default)]

@@ -176,9 +176,8 @@ impl Batch {
                 let mut copy = Vec::new();
                 copy.try_reserve_exact(points).map_err(|_| Error::OutOfMemory)?;
                 // SAFETY: the caller's promise.
-                with_default_fp(|| {
-                    copy.extend((0..points).map(|point| unsafe { input.read(point) }))
-                });
+                let read = |point| unsafe { input.read(point) };
+                with_default_fp(|| copy.extend((0..points).map(read)));
                 *input = Input::dense(copy.as_ptr().cast());
                 copies.push(copy);
             }
@@ -190,8 +189,8 @@ impl Batch {
             unsafe { self.run_dense(points, &inputs, &outputs, self.threads) };
         } else {
             let inputs = &inputs[..];
-            // SAFETY: as above.
             threads::share_out(points, self.threads, |share| {
+                // SAFETY: as above.
                 with_default_fp(|| unsafe { self.run_blocks(share, inputs, outputs) })
             });
         }
@@ -212,10 +211,10 @@ impl Batch {
                 }
                 // A broadcast value stays in its row from the first block on.
                 if input.stride != 0 || first == share.start {
-                    // SAFETY: the caller's promise.
-                    row.iter_mut()
-                        .zip(points.clone())
-                        .for_each(|(cell, point)| *cell = unsafe { input.read(point) });
+                    for (cell, point) in row.iter_mut().zip(points.clone()) {
+                        // SAFETY: the caller's promise.
+                        *cell = unsafe { input.read(point) };
+                    }
                 }
                 row.as_ptr()
             };
