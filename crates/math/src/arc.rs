@@ -1,6 +1,6 @@
 //! The inverse trigonometric functions.
 
-use crate::Accuracy::{self, Fast, Strict};
+use crate::Accuracy::{self, Strict};
 use crate::constants::*;
 use crate::expr::{Expr, INF, two_to};
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
@@ -25,7 +25,7 @@ fn first_quadrant<'a>(
             let rest = (t * square).fma(square.horner(&ATAN_NARROW), index.lookup(ATAN_TAILS));
             index.lookup(ATAN_HEADS) + (t + rest)
         }
-        Fast => {
+        _ => {
             // Rotates back by an eighth of a turn, or not at all.
             let slope = rise.gt(run * (SQRT_2 - 1.0)).select(1.0, 0.0);
             let t = (-slope).fma(run, rise) / slope.fma(rise, run);

@@ -1,7 +1,7 @@
 //! The functions whose definition fixes every bit of the result.
 
 use crate::exp::power_of_two;
-use crate::expr::{Expr, INF, SIGN, two_to};
+use crate::expr::{Expr, INF, two_to};
 
 /// For a size, which has no sign.
 pub fn is_finite_nonzero(size: Expr) -> Expr {
@@ -34,7 +34,7 @@ pub fn fdim<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 }
 
 pub fn copysign<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    x.abs() | y.is_nan().select(0.0, y & SIGN)
+    x.abs() | y.is_nan().select(0.0, y.sign_bit())
 }
 
 /// `x 2^n`, with n cut to a whole number as C's conversion would.
@@ -51,7 +51,7 @@ pub fn ldexp<'a>(x: Expr<'a>, n: Expr<'a>) -> Expr<'a> {
 pub fn nextafter<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     let outwards = x.lt(y) ^ x.lt(0.0);
     let neighbour = x.bits().int_add(outwards.select(x.integer(1), x.integer(u64::MAX))).float();
-    let next = x.equals(0.0).select((y & SIGN) | 1, neighbour);
+    let next = x.equals(0.0).select(y.sign_bit() | 1, neighbour);
     (x.lt(y) | x.gt(y)).select(next, x.is_nan().select(x, y))
 }
 

@@ -5,7 +5,7 @@
 
 use crate::Accuracy::{self, Fast, Strict};
 use crate::constants::*;
-use crate::expr::{Expr, ROUNDER, SIGN, two_to};
+use crate::expr::{Expr, ROUNDER, two_to};
 use crate::pair::Pair;
 
 /// Beyond this an exponential has long overflowed or vanished, and within it `scale` is defined.
@@ -26,7 +26,7 @@ impl<'a> Unscaled<'a> {
 fn rounder(accuracy: Accuracy) -> f64 {
     match accuracy {
         Strict => ROUNDER / 16.0,
-        Fast => ROUNDER,
+        _ => ROUNDER,
     }
 }
 
@@ -58,8 +58,8 @@ pub fn unscaled<'a>(x: Expr<'a>, tail: Option<Expr<'a>>, accuracy: Accuracy) -> 
     let r = low.map_or_else(|| k.fma(-LN_2[1], head), |low| head + low);
     let significand = match (accuracy, low) {
         (Strict, _) => from_table(index, r, r.horner(&EXP_NARROW)),
-        (Fast, None) => r.horner(&EXPM1_WIDE).fma(r, 1.0).fma(r, 1.0),
-        (Fast, Some(low)) => head + (r * r).fma(r.polynomial(&EXPM1_WIDE), low) + 1.0,
+        (_, None) => r.horner(&EXPM1_WIDE).fma(r, 1.0).fma(r, 1.0),
+        (_, Some(low)) => head + (r * r).fma(r.polynomial(&EXPM1_WIDE), low) + 1.0,
     };
     Unscaled { significand, exponent: k }
 }
@@ -80,7 +80,7 @@ pub fn exp2(x: Expr, accuracy: Accuracy) -> Expr {
         let r = x - k;
         let significand = match accuracy {
             Strict => from_table(shifted.bits(), r, r.horner(&EXP2_NARROW)),
-            Fast => r.horner(&EXP2_WIDE).fma(r, 1.0),
+            _ => r.horner(&EXP2_WIDE).fma(r, 1.0),
         };
         significand.scale(k)
     };
@@ -108,7 +108,7 @@ pub fn expm1(x: Expr, accuracy: Accuracy) -> Expr {
         power.fma((r * r).fma(r.polynomial(&EXPM1_WIDE), r), power - 1.0)
     };
     // The sums lose the sign of a zero.
-    let signed = || (if accuracy == Strict { strict() } else { fast() }) | (x & SIGN);
+    let signed = || (if accuracy == Strict { strict() } else { fast() }) | x.sign_bit();
     x.abs().lt(700.0).mostly(signed, || exp(x, accuracy) - 1.0)
 }
 

@@ -1,28 +1,26 @@
 //! Formulas that write themselves as IR. Equal instructions are shared, and unused ones dropped.
 
+use crate::width::Width;
+pub use crate::width::two_to;
 use oribi_ir::{Builder, Func, Hint, Inst, Op, Type, Value};
 use std::cell::RefCell;
 use std::ops;
 
-pub const SIGN: u64 = 1 << 63;
 pub const INF: f64 = f64::INFINITY;
 
 /// Adding this to a number below 2^51 rounds it to a whole one, which stands in the sum's low bits.
 pub const ROUNDER: f64 = 1.5 * two_to(52);
 
-pub const fn two_to(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
-}
-
-/// The function of `P` doubles that `formula` describes.
+/// The function of `P` numbers that `formula` describes.
 pub fn function<const P: usize, const N: usize>(
+    width: Width,
     formula: impl for<'a> FnOnce([Expr<'a>; P]) -> [Expr<'a>; N],
 ) -> Func {
-    let draft = Draft { builder: Builder::new(vec![Type::F64; P]), visible: Vec::new() };
+    let draft = Draft { builder: Builder::new(vec![width.float(); P]), visible: Vec::new() };
     let draft = RefCell::new(draft);
     let params = std::array::from_fn(|index| {
         let value = draft.borrow_mut().builder.param(index);
-        Expr { draft: &draft, value }
+        Expr { draft: &draft, value, width }
     });
     let outputs = formula(params).map(|output| output.value);
     without_unused(draft.into_inner().builder.finish(&outputs))
@@ -54,14 +52,16 @@ struct Draft {
     visible: Vec<(Inst, Value)>,
 }
 
-/// A double, an integer or a mask of the function being written.
+/// A number, an integer or a mask of the function being written.
 #[derive(Clone, Copy)]
 pub struct Expr<'a> {
     draft: &'a RefCell<Draft>,
     value: Value,
+    /// For a mask, that of what was compared. Constants beside the expression take it.
+    pub width: Width,
 }
 
-/// An expression, a double, or bits that take the type of the expression beside them.
+/// An expression, a number, or bits that take the type of the expression beside them.
 pub trait Operand<'a>: Copy {
     fn beside(self, other: Expr<'a>) -> Expr<'a>;
 }
@@ -74,7 +74,7 @@ impl<'a> Operand<'a> for Expr<'a> {
 
 impl<'a> Operand<'a> for f64 {
     fn beside(self, other: Expr<'a>) -> Expr<'a> {
-        other.shared(Inst::constant(Type::F64, self.to_bits()))
+        other.shared(Inst::constant(other.width.float(), other.width.encode(self)))
     }
 }
 
@@ -119,37 +119,50 @@ impl<'a> Expr<'a> {
     }
 
     pub fn integer(self, value: u64) -> Self {
-        self.shared(Inst::constant(Type::I64, value))
+        self.shared(Inst::constant(self.width.integer(), value))
     }
 
     pub fn fma(self, factor: impl Operand<'a>, addend: impl Operand<'a>) -> Self {
         let operands = [self.value, factor.beside(self).value, addend.beside(self).value];
-        self.shared(Inst::new(Op::Fma, Type::F64, &operands))
+        self.shared(Inst::new(Op::Fma, self.ty(), &operands))
     }
 
     /// `yes` where this mask holds. Both are computed, so neither may raise an unwanted flag.
     pub fn select(self, yes: impl Operand<'a>, no: impl Operand<'a>) -> Self {
         let (yes, no) = (yes.beside(self), no.beside(self));
-        self.shared(Inst::new(Op::Select, yes.ty(), &[self.value, yes.value, no.value]))
+        yes.shared(Inst::new(Op::Select, yes.ty(), &[self.value, yes.value, no.value]))
     }
 
     pub fn bits(self) -> Self {
-        self.shared(Inst::new(Op::Bitcast, Type::I64, &[self.value]))
+        self.shared(Inst::new(Op::Bitcast, self.width.integer(), &[self.value]))
     }
 
     pub fn float(self) -> Self {
-        self.shared(Inst::new(Op::Bitcast, Type::F64, &[self.value]))
+        self.shared(Inst::new(Op::Bitcast, self.width.float(), &[self.value]))
     }
 
-    /// The double in `table` at this integer, modulo the table's length.
+    /// This number in `width`, rounded if need be.
+    pub fn to(self, width: Width) -> Self {
+        if self.width == width {
+            return self;
+        }
+        Expr { width, ..self.shared(Inst::new(Op::Convert, width.float(), &[self.value])) }
+    }
+
+    /// A zero with the sign of this number.
+    pub fn sign_bit(self) -> Self {
+        self & self.width.sign()
+    }
+
+    /// The number in `table` at this integer, modulo the table's length.
     pub fn lookup(self, table: &'static [u64]) -> Self {
         let number = self.draft.borrow_mut().builder.table(table.into());
-        self.shared(Inst::new(Op::Lookup, Type::F64, &[self.value]).with_imm(number))
+        self.shared(Inst::new(Op::Lookup, self.width.float(), &[self.value]).with_imm(number))
     }
 
     /// The opposite number where `source` has its sign bit set.
     pub fn times_sign_of(self, source: Self) -> Self {
-        self ^ (source & SIGN)
+        self ^ source.sign_bit()
     }
 
     /// The smaller of this and `limit`, but NaN for NaN.
@@ -159,8 +172,8 @@ impl<'a> Expr<'a> {
 
     /// Whether `low <= self < high`, for positive bounds, in a single comparison.
     pub fn within(self, low: f64, high: f64) -> Self {
-        let shift = SIGN - low.to_bits();
-        self.bits().int_add(shift).int_lt(high.to_bits().wrapping_add(shift))
+        let shift = self.width.sign() - self.width.encode(low);
+        self.bits().int_add(shift).int_lt(self.width.encode(high).wrapping_add(shift))
     }
 
     /// The polynomial with these coefficients, from the constant term up, by Horner's rule.
@@ -215,7 +228,7 @@ impl<'a> Expr<'a> {
         self.push(Op::Else, &[]);
         let second = self.scoped(second);
         self.push(Op::End, &[]);
-        std::array::from_fn(|i| self.push(Op::Phi, &[first[i].value, second[i].value]))
+        std::array::from_fn(|i| first[i].push(Op::Phi, &[first[i].value, second[i].value]))
     }
 
     /// Applies `step` to the variables while `condition` holds of them.
@@ -226,7 +239,7 @@ impl<'a> Expr<'a> {
     ) -> [Self; N] {
         let any = initial[0];
         any.push(Op::Loop, &[]);
-        let carries = initial.map(|first| any.push(Op::Carry, &[first.value]));
+        let carries = initial.map(|first| first.push(Op::Carry, &[first.value]));
         any.scoped(|| {
             any.push(Op::While, &[condition(carries).value]);
             for (carry, next) in carries.into_iter().zip(step(carries)) {
@@ -303,7 +316,7 @@ impl ops::Neg for Expr<'_> {
     type Output = Self;
 
     fn neg(self) -> Self {
-        self.shared(Inst::new(Op::FNeg, Type::F64, &[self.value]))
+        self.shared(Inst::new(Op::FNeg, self.ty(), &[self.value]))
     }
 }
 

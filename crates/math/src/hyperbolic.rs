@@ -1,6 +1,6 @@
 //! The hyperbolic functions and their inverses.
 
-use crate::Accuracy::{self, Fast, Strict};
+use crate::Accuracy::{self, Strict};
 use crate::constants::*;
 use crate::exact::sign;
 use crate::exp::{self, EXP_LIMIT};
@@ -40,7 +40,7 @@ pub fn cosh(x: Expr, accuracy: Accuracy) -> Expr {
 pub fn tanh(x: Expr, accuracy: Accuracy) -> Expr {
     let in_range = || match accuracy {
         Strict => tanh_by_expm1(x.abs()).times_sign_of(x),
-        Fast => tanh_by_addition(x),
+        _ => tanh_by_addition(x),
     };
     x.abs().lt(345.0).mostly(in_range, || sign(x))
 }

@@ -26,11 +26,13 @@ mod pair;
 mod pow;
 mod roots;
 mod trig;
+mod width;
 
-use expr::function;
+use expr::{Expr, function};
 use once_cell::race::OnceBox;
 use oribi_ir::{Func, MathFn};
 use trig::Wave;
+use width::Width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Accuracy {
@@ -38,33 +40,48 @@ pub enum Accuracy {
     Strict,
     /// Within 4 ULP, and mostly without tables.
     Fast,
+    /// On floats, within 1 or 2 of their last places.
+    Single,
 }
 
 impl Accuracy {
+    fn width(self) -> Width {
+        if self == Accuracy::Single { Width::F32 } else { Width::F64 }
+    }
+
     /// The accuracy to ask for on a target where a 16-entry `lookup` is cheap: one with wide permutes, or
     /// scalar code. There the strict exponentials are shorter than the fast ones.
     pub fn with_cheap_tables(self, function: MathFn) -> Accuracy {
         use MathFn::{Cosh, Erf, Erfc, Exp, Exp2, Pow, Sinh};
         match function {
-            Exp | Exp2 | Pow | Sinh | Cosh | Erf | Erfc => Accuracy::Strict,
+            Exp | Exp2 | Pow | Sinh | Cosh | Erf | Erfc if self == Accuracy::Fast => {
+                Accuracy::Strict
+            }
             _ => self,
         }
     }
 }
 
 /// A body for each accuracy. Threads race to build one, so none waits and a fork finds no lock held.
-type Bodies = [OnceBox<Func>; 2];
+type Bodies = [OnceBox<Func>; 3];
 
 /// The body of `function`, with one output.
 pub fn body(function: MathFn, accuracy: Accuracy) -> &'static Func {
-    static BODIES: [Bodies; MathFn::ALL.len()] = [const { [const { OnceBox::new() }; 2] }; _];
+    static BODIES: [Bodies; MathFn::ALL.len()] = [const { [const { OnceBox::new() }; 3] }; _];
     BODIES[function as usize][accuracy as usize].get_or_init(|| build(function, accuracy).into())
 }
 
 /// The sine and the cosine of one argument, with the bits of their own bodies but one reduction.
 pub fn sin_cos(accuracy: Accuracy) -> &'static Func {
-    static BODIES: Bodies = [const { OnceBox::new() }; 2];
-    let build = || function(|[x]| trig::waves(x, [Wave::Sin, Wave::Cos], accuracy)).into();
+    static BODIES: Bodies = [const { OnceBox::new() }; 3];
+    let build = || {
+        let inner = if accuracy == Accuracy::Single { Accuracy::Strict } else { accuracy };
+        function(accuracy.width(), |[x]| {
+            trig::waves(x.to(Width::F64), [Wave::Sin, Wave::Cos], inner)
+                .map(|wave| wave.to(x.width))
+        })
+        .into()
+    };
     BODIES[accuracy as usize].get_or_init(build)
 }
 
@@ -75,42 +92,54 @@ pub fn pow_with_exponent(y: f64, accuracy: Accuracy) -> Option<Func> {
 }
 
 fn build(name: MathFn, accuracy: Accuracy) -> Func {
+    let width = accuracy.width();
+    match name.arity() {
+        1 => function(width, |[x]| [formula(name, [x, x], accuracy)]),
+        _ => function(width, |args| [formula(name, args, accuracy)]),
+    }
+}
+
+fn formula(name: MathFn, args: [Expr; 2], accuracy: Accuracy) -> Expr {
+    if accuracy == Accuracy::Single && name != MathFn::Nextafter {
+        return formula(name, args.map(|x| x.to(Width::F64)), Accuracy::Strict).to(Width::F32);
+    }
+    let [x, y] = args;
     match name {
-        MathFn::Sin => function(|[x]| trig::waves(x, [Wave::Sin], accuracy)),
-        MathFn::Cos => function(|[x]| trig::waves(x, [Wave::Cos], accuracy)),
-        MathFn::Tan => function(|[x]| [trig::tan(x, accuracy)]),
-        MathFn::Asin => function(|[x]| [arc::asin(x)]),
-        MathFn::Acos => function(|[x]| [arc::acos(x)]),
-        MathFn::Atan => function(|[x]| [arc::atan(x, accuracy)]),
-        MathFn::Atan2 => function(|[y, x]| [arc::atan2(y, x, accuracy)]),
-        MathFn::Sinh => function(|[x]| [hyperbolic::sinh(x, accuracy)]),
-        MathFn::Cosh => function(|[x]| [hyperbolic::cosh(x, accuracy)]),
-        MathFn::Tanh => function(|[x]| [hyperbolic::tanh(x, accuracy)]),
-        MathFn::Asinh => function(|[x]| [hyperbolic::asinh(x, accuracy)]),
-        MathFn::Acosh => function(|[x]| [hyperbolic::acosh(x, accuracy)]),
-        MathFn::Atanh => function(|[x]| [hyperbolic::atanh(x, accuracy)]),
-        MathFn::Exp => function(|[x]| [exp::exp(x, accuracy)]),
-        MathFn::Exp2 => function(|[x]| [exp::exp2(x, accuracy)]),
-        MathFn::Expm1 => function(|[x]| [exp::expm1(x, accuracy)]),
-        MathFn::Log => function(|[x]| [log::log(x, accuracy)]),
-        MathFn::Log2 => function(|[x]| [log::log2(x, accuracy)]),
-        MathFn::Log10 => function(|[x]| [log::log10(x, accuracy)]),
-        MathFn::Log1p => function(|[x]| [log::log1p(x, accuracy)]),
-        MathFn::Pow => function(|[x, y]| [pow::pow(x, y, accuracy)]),
-        MathFn::Cbrt => function(|[x]| [roots::cbrt(x)]),
-        MathFn::Hypot => function(|[x, y]| [roots::hypot(x, y)]),
-        MathFn::Erf => function(|[x]| [erf::erf(x, accuracy)]),
-        MathFn::Erfc => function(|[x]| [erf::erfc(x, accuracy)]),
-        MathFn::Tgamma => function(|[x]| [gamma::tgamma(x)]),
-        MathFn::Lgamma => function(|[x]| [gamma::lgamma(x)]),
-        MathFn::Round => function(|[x]| [exact::round(x)]),
-        MathFn::Logb => function(|[x]| [exact::logb(x)]),
-        MathFn::Sign => function(|[x]| [exact::sign(x)]),
-        MathFn::Fmod => function(|[x, y]| [exact::fmod(x, y)]),
-        MathFn::Remainder => function(|[x, y]| [exact::remainder(x, y)]),
-        MathFn::Fdim => function(|[x, y]| [exact::fdim(x, y)]),
-        MathFn::CopySign => function(|[x, y]| [exact::copysign(x, y)]),
-        MathFn::Ldexp => function(|[x, n]| [exact::ldexp(x, n)]),
-        MathFn::Nextafter => function(|[x, y]| [exact::nextafter(x, y)]),
+        MathFn::Sin => trig::waves(x, [Wave::Sin], accuracy)[0],
+        MathFn::Cos => trig::waves(x, [Wave::Cos], accuracy)[0],
+        MathFn::Tan => trig::tan(x, accuracy),
+        MathFn::Asin => arc::asin(x),
+        MathFn::Acos => arc::acos(x),
+        MathFn::Atan => arc::atan(x, accuracy),
+        MathFn::Atan2 => arc::atan2(x, y, accuracy),
+        MathFn::Sinh => hyperbolic::sinh(x, accuracy),
+        MathFn::Cosh => hyperbolic::cosh(x, accuracy),
+        MathFn::Tanh => hyperbolic::tanh(x, accuracy),
+        MathFn::Asinh => hyperbolic::asinh(x, accuracy),
+        MathFn::Acosh => hyperbolic::acosh(x, accuracy),
+        MathFn::Atanh => hyperbolic::atanh(x, accuracy),
+        MathFn::Exp => exp::exp(x, accuracy),
+        MathFn::Exp2 => exp::exp2(x, accuracy),
+        MathFn::Expm1 => exp::expm1(x, accuracy),
+        MathFn::Log => log::log(x, accuracy),
+        MathFn::Log2 => log::log2(x, accuracy),
+        MathFn::Log10 => log::log10(x, accuracy),
+        MathFn::Log1p => log::log1p(x, accuracy),
+        MathFn::Pow => pow::pow(x, y, accuracy),
+        MathFn::Cbrt => roots::cbrt(x),
+        MathFn::Hypot => roots::hypot(x, y),
+        MathFn::Erf => erf::erf(x, accuracy),
+        MathFn::Erfc => erf::erfc(x, accuracy),
+        MathFn::Tgamma => gamma::tgamma(x),
+        MathFn::Lgamma => gamma::lgamma(x),
+        MathFn::Round => exact::round(x),
+        MathFn::Logb => exact::logb(x),
+        MathFn::Sign => exact::sign(x),
+        MathFn::Fmod => exact::fmod(x, y),
+        MathFn::Remainder => exact::remainder(x, y),
+        MathFn::Fdim => exact::fdim(x, y),
+        MathFn::CopySign => exact::copysign(x, y),
+        MathFn::Ldexp => exact::ldexp(x, y),
+        MathFn::Nextafter => exact::nextafter(x, y),
     }
 }

@@ -26,7 +26,7 @@ pub struct Split<'a> {
 fn start(accuracy: Accuracy) -> u64 {
     match accuracy {
         Strict => LOG_START.to_bits(),
-        Fast => FRAC_1_SQRT_2.to_bits(),
+        _ => FRAC_1_SQRT_2.to_bits(),
     }
 }
 
@@ -100,7 +100,7 @@ impl<'a> Split<'a> {
                 let factor = Pair::fma(r, r.polynomial(&LOG_LONG), -0.5);
                 (head, tail, Pair::product(r, r).mul_add(factor, r))
             }
-            Fast => {
+            _ => {
                 let [head, tail] = LN_2_SHORT.map(|part| self.exponent.fma(part, part));
                 (head, tail, long_log_by_division(self.significand()))
             }
@@ -151,7 +151,7 @@ fn scaled_log(x: Expr, [high, low]: [f64; 2]) -> Expr {
 pub fn log2(x: Expr, accuracy: Accuracy) -> Expr {
     match accuracy {
         Strict => scaled_log(x, LOG2_E),
-        Fast => {
+        _ => {
             let split = Split::of_any(x, Fast);
             split.by_division(LOG2_E[0], split.exponent + 1.0)
         }
@@ -161,7 +161,7 @@ pub fn log2(x: Expr, accuracy: Accuracy) -> Expr {
 pub fn log10(x: Expr, accuracy: Accuracy) -> Expr {
     match accuracy {
         Strict => scaled_log(x, LOG10_E),
-        Fast => {
+        _ => {
             let split = Split::of_any(x, Fast);
             let exponent = split.exponent + 1.0;
             exponent.fma(LOG10_2[0], split.by_division(LOG10_E[0], exponent * LOG10_2[1]))

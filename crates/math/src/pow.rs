@@ -3,9 +3,9 @@
 //! The exponents -1, 1/2 and 0 to 12 are defined by a quotient, a root and products instead, so that a
 //! kernel that knows its exponent can be short and still have the same bits.
 
-use crate::Accuracy::{self, Fast, Strict};
+use crate::Accuracy::{self, Fast, Single, Strict};
 use crate::exp::{self, EXP_LIMIT};
-use crate::expr::{Expr, INF, SIGN, function, two_to};
+use crate::expr::{Expr, INF, function, two_to};
 use crate::log::{LEAST, Split};
 use crate::pair::Pair;
 use oribi_ir::Func;
@@ -65,18 +65,19 @@ fn made_ordinary<'a>(x: Expr<'a>, y: Expr<'a>, accuracy: Accuracy) -> [Expr<'a>;
     let magnitude = y.equals(2.0).select(high, high + low);
     let half = y * 0.5;
     let odd = whole & half.floor().lt(half);
-    [split.offset, split.exponent, bounded, odd.select(magnitude | (x & SIGN), magnitude)]
+    [split.offset, split.exponent, bounded, odd.select(magnitude | x.sign_bit(), magnitude)]
 }
 
 pub fn with_exponent(y: f64, accuracy: Accuracy) -> Option<Func> {
     let within_bound = match accuracy {
         Strict => [-1.0, 0.0, 0.5, 1.0, 2.0].contains(&y),
+        Single => return (y == 2.0).then(|| function(accuracy.width(), |[x]| [x * x])),
         Fast => (-3.0..=5.0).contains(&y) && (2.0 * y).fract() == 0.0 && y != 4.5,
     };
     if within_bound {
-        Some(function(|[x]| [by_products(x, y)]))
+        Some(function(accuracy.width(), |[x]| [by_products(x, y)]))
     } else if (3.0..=MOST_FACTORS).contains(&y) && y.fract() == 0.0 {
-        Some(function(|[x]| [by_long_products(x, y as i32)]))
+        Some(function(accuracy.width(), |[x]| [by_long_products(x, y as i32)]))
     } else {
         None
     }
@@ -89,7 +90,7 @@ fn by_long_products(x: Expr, n: i32) -> Expr {
     let corrected =
         || (2..n).fold(Pair::product(size, size), |power, _| power.times(size)).rounded();
     let magnitude = plain.lt(INF).mostly(corrected, || plain);
-    if n % 2 == 1 { magnitude | (x & SIGN) } else { magnitude }
+    if n % 2 == 1 { magnitude | x.sign_bit() } else { magnitude }
 }
 
 /// For a whole or half y. Each product or quotient moves the same way, so none leaves the range early.

@@ -3,7 +3,7 @@
 //! The strict functions reduce by sixteenths of a turn, and rotate the tabulated sine and cosine by
 //! the rest. The fast ones reduce by half turns, and use one long polynomial.
 
-use crate::Accuracy::{self, Fast, Strict};
+use crate::Accuracy::{self, Strict};
 use crate::constants::*;
 use crate::expr::{Expr, ROUNDER, two_to};
 use crate::pair::Pair;
@@ -29,7 +29,7 @@ pub fn waves<const N: usize>(x: Expr, waves: [Wave; N], accuracy: Accuracy) -> [
                 start + change
             })
         }
-        Fast => {
+        _ => {
             let folded = x.abs().lt(FAST_LIMIT).likely(
                 || waves.map(|wave| fold(x, wave)),
                 || {
@@ -52,7 +52,7 @@ pub fn tan(x: Expr, accuracy: Accuracy) -> Expr {
             });
             sin.over(cos).rounded()
         }
-        Fast => {
+        _ => {
             let moderate = || {
                 let count = x.fma(2.0 * FRAC_1_PI, ROUNDER);
                 [count, less_half_turns(x, (count - ROUNDER) * 0.5)]

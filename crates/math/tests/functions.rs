@@ -170,7 +170,7 @@ fn constant_exponents_keep_the_promises_of_pow() {
                     }
                     _ if y == 2.0 => same(got, args[0] * args[0]) && same(got, general(args)),
                     Accuracy::Strict => same(got, general(args)),
-                    Accuracy::Fast => distance(Pow, args, got) <= bound(Pow, accuracy),
+                    _ => distance(Pow, args, got) <= bound(Pow, accuracy),
                 };
                 assert!(holds, "{accuracy:?} pow{args:?} is {got:e}");
             }
@@ -227,4 +227,10 @@ mod flags {
         let result = black_box(black_box(&mut compute)());
         (result, fetestexcept(TRAPPED))
     }
+}
+
+#[test]
+fn single_bodies_are_valid() {
+    MathFn::ALL.iter().for_each(|&function| assert_lean(body(function, Accuracy::Single)));
+    assert_lean(sin_cos(Accuracy::Single));
 }
