@@ -3,13 +3,10 @@
 
 use crate::{Diagnostic, Error, ErrorKind, Input, Isa, Math, Options, Output, Source};
 use oribi_runtime::Program;
-use smallvec::SmallVec;
 use std::fmt;
+use std::mem::MaybeUninit;
 use std::path::Path;
 use std::sync::Arc;
-
-/// A call with up to this many inputs, and as many outputs, allocates nothing.
-type PerArray<T> = SmallVec<[T; 16]>;
 
 /// A compiled function. It is immutable, and any number of threads may call it at once. Clones share
 /// their code, which is freed with the last of them.
@@ -80,10 +77,12 @@ impl Kernel {
             inputs.iter().map(|input| input.len()),
             outputs.iter().map(|output| output.len()),
         )?;
-        let inputs: PerArray<_> = inputs.iter().map(|input| input.as_ptr()).collect();
-        let outputs: PerArray<_> = outputs.iter_mut().map(|output| output.as_mut_ptr()).collect();
+        let inputs = inputs.iter().map(|input| input.as_ptr());
+        let outputs = outputs.iter_mut().map(|output| output.as_mut_ptr());
         // SAFETY: there is a slice of n values for each input and output, borrowed for this call.
-        unsafe { self.program.run(n, &inputs, &outputs) }.map_err(Error::in_runtime)
+        with_tables(inputs, outputs, |inputs, outputs| unsafe {
+            self.program.run(n, inputs, outputs)
+        })
     }
 
     /// As [`Kernel::eval`], for arrays of any layout, of floats, or in place.
@@ -110,10 +109,12 @@ impl Kernel {
     pub fn eval_strided(&self, inputs: &[Input], outputs: &mut [Output]) -> Result<(), Error> {
         let n =
             self.common_length(inputs.iter().map(Input::len), outputs.iter().map(Output::len))?;
-        let inputs: PerArray<_> = inputs.iter().map(|input| input.to_runtime()).collect();
-        let outputs: PerArray<_> = outputs.iter().map(Output::to_runtime).collect();
+        let inputs = inputs.iter().map(|input| input.to_runtime());
+        let outputs = outputs.iter().map(Output::to_runtime);
         // SAFETY: there is an array for each input and output, which vouches for its n elements.
-        unsafe { self.program.run_strided(n, &inputs, &outputs) }.map_err(Error::in_runtime)
+        with_tables(inputs, outputs, |inputs, outputs| unsafe {
+            self.program.run_strided(n, inputs, outputs)
+        })
     }
 
     /// As [`Kernel::eval`], on pointers. Outputs may overlap inputs.
@@ -138,7 +139,12 @@ impl Kernel {
     #[inline]
     pub fn eval_point(&self, inputs: &[f64], outputs: &mut [f64]) -> Result<(), Error> {
         self.check_counts(inputs.len(), outputs.len())?;
-        self.program.call(inputs, outputs).map_err(Error::in_runtime)
+        let inputs = inputs.iter().map(std::ptr::from_ref);
+        let outputs = outputs.iter_mut().map(std::ptr::from_mut);
+        // SAFETY: there is one value for each input and output, borrowed for this call.
+        with_tables(inputs, outputs, |inputs, outputs| unsafe {
+            self.program.run(1, inputs, outputs)
+        })
     }
 
     /// A kernel with one output, as a C function. Transmute it to `extern "C" fn(f64, ...) -> f64`
@@ -199,6 +205,36 @@ impl Kernel {
         let message = format!("the arrays differ in length: {len} for `{name}`, {n} for `{first}`");
         Error::new(ErrorKind::Arguments, message)
     }
+}
+
+/// Runs a call on the tables of its arrays, which stay on the stack unless they are unusually long.
+/// Collecting them into small vectors would cost more than a point does.
+#[inline]
+fn with_tables<I, O>(
+    inputs: impl ExactSizeIterator<Item = I>,
+    outputs: impl ExactSizeIterator<Item = O>,
+    run: impl FnOnce(&[I], &[O]) -> Result<(), oribi_runtime::Error>,
+) -> Result<(), Error> {
+    const ROOM: usize = 32;
+    #[inline]
+    fn fill<T>(room: &mut [MaybeUninit<T>], items: impl Iterator<Item = T>) -> &[T] {
+        let mut filled = 0;
+        for (place, item) in room.iter_mut().zip(items) {
+            place.write(item);
+            filled += 1;
+        }
+        // SAFETY: that many places have just been written.
+        unsafe { std::slice::from_raw_parts(room.as_ptr().cast(), filled) }
+    }
+
+    let result = if inputs.len().max(outputs.len()) <= ROOM {
+        let mut input_room = [const { MaybeUninit::uninit() }; ROOM];
+        let mut output_room = [const { MaybeUninit::uninit() }; ROOM];
+        run(fill(&mut input_room, inputs), fill(&mut output_room, outputs))
+    } else {
+        run(&inputs.collect::<Vec<_>>(), &outputs.collect::<Vec<_>>())
+    };
+    result.map_err(Error::in_runtime)
 }
 
 impl fmt::Debug for Kernel {

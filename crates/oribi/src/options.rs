@@ -103,7 +103,9 @@ impl Options {
         if threads > MAX_THREADS {
             return Err(wrong_threads(&threads.to_string()));
         }
-        Ok((Config { isa: isa.to_runtime(), math: math.to_runtime(), threads }, math))
+        let mut config = Config::default();
+        (config.isa, config.math, config.threads) = (isa.to_runtime(), math.to_runtime(), threads);
+        Ok((config, math))
     }
 }
 
