@@ -23,6 +23,8 @@ fn every_ordinary_form_gives_the_same_points() {
         "X,x,y\n9,1.5,-2\n9,1000,0.25\n",
         "name,x,note,y\n\"Köln, \"\"Dom\"\"\",1.5,,-2\n6\" pipe,1000,\"two\nlines\",0.25\n",
         "\"x\", \"y\"\n\"1,5\", \"-2\"\n\"1000\",\"0,25\"\n",
+        "note,x,y\n\"two\nlines\",1.5,-2\n,1000,0.25\n",
+        "\"x\n[m]\",\"y\n[m]\"\n1.5,-2\n1000,0.25\n",
         "x y\n1.5D+00 -2.0d0\n1.0+003 0.25E+00\n",
         "\nx,y,\n\n1.5,-2,\n,,\n  \n1000,0.25\n\n",
         "# x and y in metres\nx,y\n# x, y of the first\n1.5,-2\n% the last\n1000,0.25\n",
@@ -90,6 +92,9 @@ fn a_stated_decimal_mark_settles_thousands() {
     assert_eq!(desk.output(&format!("{EVAL} --decimal comma")), "a,b\n1234,-1234567.5\n");
     desk.write("p.csv", "x;y\n1.234;1,234\n");
     assert_eq!(desk.output(&format!("{EVAL} --decimal point")), "a,b\n1.234,1234\n");
+    desk.write("p.csv", "x;y\n1.000,5;2.000,5\n3.000,5;4.000,5\n5;6\n");
+    let rows = "a,b\n1000.5,2000.5\n3000.5,4000.5\n5,6\n";
+    assert_eq!(desk.output(&format!("{EVAL} --decimal comma")), rows);
     desk.write("p.csv", "x;y\n1.5;2\n");
     desk.refuses(
         &format!("{EVAL} --decimal comma"),
@@ -118,4 +123,17 @@ fn inputs_that_differ_only_in_case_keep_apart() {
     assert_eq!(desk.output(EVAL), "f\n4\n");
     desk.write("p.csv", "t,u\n1,5\n");
     desk.refuses(EVAL, 1, "there is no column `T`");
+}
+
+#[test]
+fn rows_that_may_not_be_what_they_seem_get_a_warning() {
+    let desk = Desk::new();
+    desk.write("p.csv", "well,x,y\n#1,1,2\n#2,3,4\n\"#3\",5,6\nTotal,9,12\n");
+    let outcome = desk.run(EVAL);
+    assert_eq!(outcome.stdout, "a,b\n5,6\n9,12\n");
+    let [comment, total] = outcome.stderr.lines().collect::<Vec<_>>()[..] else {
+        panic!("{outcome:?}")
+    };
+    assert!(comment.starts_with("p.csv:2: warning: ") && comment.contains("skipped as comments"));
+    assert!(total.starts_with("p.csv:5: warning: this row of totals"));
 }

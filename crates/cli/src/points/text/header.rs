@@ -8,10 +8,12 @@ use super::lines::{Lines, comment, is_blank};
 use crate::failure::Result;
 use crate::points::{names, number};
 
-/// How many lines that are neither blank nor comments may precede the first row.
-const MAX_TITLE_LINES: usize = 1000;
+/// The header is looked for in this much of the file.
+const SEARCHED_LINES: u64 = 10_000;
+const SEARCHED_BYTES: usize = 2 << 20;
 
 pub struct Header {
+    /// The line on which it ends.
     pub line: u64,
     pub separator: Separator,
     pub names: Vec<String>,
@@ -20,10 +22,8 @@ pub struct Header {
     /// For each input that it names, one column.
     found: Vec<usize>,
     is_comment: bool,
+    has_rows: bool,
 }
-
-/// A row, and the line on which it starts.
-pub type Row = (u64, Vec<u8>);
 
 impl Header {
     /// The reading of a line that names the most inputs.
@@ -44,6 +44,7 @@ impl Header {
                 named,
                 found,
                 is_comment,
+                has_rows: false,
             })
         });
         readings.min_by_key(|header| inputs.len() - header.found.len())
@@ -70,7 +71,8 @@ impl Header {
                 && self.found.iter().any(|&column| is_numeric(cells.get(row, column)))
         });
         self.separator = separator.unwrap_or(self.separator);
-        separator.is_some()
+        self.has_rows = separator.is_some();
+        self.has_rows
     }
 
     /// `x<tab><tab>y` is two names pushed apart, not three.
@@ -85,60 +87,91 @@ impl Header {
     }
 }
 
-fn is_numeric(cell: &[u8]) -> bool {
+pub fn is_numeric(cell: &[u8]) -> bool {
     number::parse(&String::from_utf8_lossy(cell).replace(',', ".")).is_some()
 }
 
-/// Reads up to the first row, and gives that too.
-pub fn find(lines: &mut Lines, inputs: &[String]) -> Result<(Header, Option<Row>)> {
-    let mut header: Option<Header> = None;
-    // Of the lines that name too few inputs, the likeliest header.
-    let mut nearest: Option<Header> = None;
-    // The first line under `header` that is no row: a title, if another header follows, or else a fault.
-    let mut stray: Option<Row> = None;
+/// Leaves `lines` just after the header. If no line names every input, gives the one that comes nearest.
+pub fn find(lines: &mut Lines, inputs: &[String]) -> Result<Header> {
+    let mut search = Search { inputs, header: None, nearest: None, wrapped: None };
+    let mut read = Vec::new();
+    let mut bytes = 0;
+    let mut line = Vec::new();
+    while lines.number < SEARCHED_LINES && bytes < SEARCHED_BYTES && lines.append(&mut line)? {
+        let is_row = search.consider(&line, lines.number);
+        bytes += line.len();
+        read.push(std::mem::take(&mut line));
+        if is_row {
+            break;
+        }
+    }
+    let Some(header) = search.result() else {
+        let message = format!("there is no header; start with the line `{}`", inputs.join(","));
+        return Err(lines.fault(1, message));
+    };
+    lines.unread(read.split_off(header.line as usize));
+    Ok(header)
+}
 
-    let mut titles = 0;
-    while titles < MAX_TITLE_LINES {
-        let mut line = Vec::new();
-        if !lines.append(&mut line)? {
-            break;
-        }
-        let (text, is_comment) = comment(&line).map_or((&line[..], false), |text| (text, true));
-        let is_outranked = is_comment && header.as_ref().is_some_and(|header| !header.is_comment);
-        if is_blank(text) || is_outranked {
-            continue;
-        }
-        if !is_comment
-            && header.as_mut().is_some_and(|header| inputs.is_empty() || header.adopt(text))
-        {
-            stray.get_or_insert((lines.number, line));
-            break;
-        }
-        titles += usize::from(!is_comment);
-        match Header::read(text, lines.number, is_comment, inputs) {
-            Some(reading) if reading.found.len() == inputs.len() => {
-                if !(is_comment && inputs.is_empty()) {
-                    (header, stray) = (Some(reading.close_gaps(text, inputs)), None);
-                }
-                continue;
+struct Search<'a> {
+    inputs: &'a [String],
+    header: Option<Header>,
+    /// Of the lines that name too few inputs, the likeliest header.
+    nearest: Option<Header>,
+    /// The lines since a quote was left open: a spreadsheet's names may have line breaks.
+    wrapped: Option<Vec<u8>>,
+}
+
+impl Search<'_> {
+    /// Whether this line is a row of the table, which ends the search.
+    fn consider(&mut self, line: &[u8], number: u64) -> bool {
+        if let Some(text) = comment(line) {
+            if !self.inputs.is_empty() && self.header.as_ref().is_none_or(|best| best.is_comment) {
+                self.offer(text, number, true);
             }
-            Some(reading) if is_nearer(&reading, nearest.as_ref()) => nearest = Some(reading),
-            _ => {}
+            return false;
         }
-        if !is_comment && header.is_some() {
-            stray.get_or_insert((lines.number, line));
+        if is_blank(line) {
+            return false;
+        }
+        if self.header.as_mut().is_some_and(|best| self.inputs.is_empty() || best.adopt(line)) {
+            return true;
+        }
+        self.offer(line, number, false);
+
+        let has_odd_quote = memchr::memchr_iter(b'"', line).count() % 2 == 1;
+        if let Some(wrapped) = &mut self.wrapped {
+            wrapped.push(b' ');
+            wrapped.extend(line);
+        } else if has_odd_quote {
+            self.wrapped = Some(line.to_vec());
+            return false;
+        }
+        if let Some(whole) = self.wrapped.take_if(|_| has_odd_quote) {
+            self.offer(&whole, number, false);
+        }
+        false
+    }
+
+    fn offer(&mut self, text: &[u8], number: u64, is_comment: bool) {
+        let Some(reading) = Header::read(text, number, is_comment, self.inputs) else { return };
+        if reading.found.len() == self.inputs.len() {
+            self.header = Some(reading.close_gaps(text, self.inputs));
+        } else if is_nearer(&reading, self.nearest.as_ref()) {
+            self.nearest = Some(reading);
         }
     }
 
-    // A title that mentions every input must not hide that the real header lacks one.
-    let is_stray = |near: &Header| stray.as_ref().is_some_and(|(line, _)| *line == near.line);
-    match (header, nearest) {
-        (Some(_), Some(near)) if is_stray(&near) && !near.found.is_empty() => Ok((near, None)),
-        (Some(header), _) => Ok((header, stray)),
-        (None, Some(near)) => Ok((near, None)),
-        (None, None) => {
-            let message = format!("there is no header; start with the line `{}`", inputs.join(","));
-            Err(lines.fault(1, message))
+    fn result(self) -> Option<Header> {
+        // A title that mentions every input must not hide that the header below it lacks one.
+        let is_below = |near: &Header, header: &Header| {
+            near.line > header.line && !near.is_comment && !near.found.is_empty()
+        };
+        match (self.header, self.nearest) {
+            (Some(header), Some(near)) if !header.has_rows && is_below(&near, &header) => {
+                Some(near)
+            }
+            (header, nearest) => header.or(nearest),
         }
     }
 }

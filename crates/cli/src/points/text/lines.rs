@@ -1,7 +1,8 @@
 //! The lines of a text file, whatever ends them.
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, tell};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::collections::VecDeque;
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
 
@@ -13,17 +14,29 @@ pub struct Lines {
     /// The number of the line read last.
     pub number: u64,
     after_carriage_return: bool,
+    unread: VecDeque<Vec<u8>>,
 }
 
 impl Lines {
     pub fn new(file: &str, bytes: Box<dyn Read>) -> Lines {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let reader = BufReader::with_capacity(1 << 16, Box::new(text) as Box<dyn Read>);
-        Lines { file: file.to_owned(), reader, number: 0, after_carriage_return: false }
+        Lines {
+            file: file.to_owned(),
+            reader,
+            number: 0,
+            after_carriage_return: false,
+            unread: VecDeque::new(),
+        }
     }
 
     /// Appends the next line, without its end. False at the end of the file.
     pub fn append(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        if let Some(unread) = self.unread.pop_front() {
+            line.extend(unread);
+            self.number += 1;
+            return Ok(true);
+        }
         let start = line.len();
         loop {
             let ready =
@@ -53,6 +66,16 @@ impl Lines {
                 return Ok(true);
             }
         }
+    }
+
+    /// Takes back the lines read last.
+    pub fn unread(&mut self, lines: Vec<Vec<u8>>) {
+        self.number -= lines.len() as u64;
+        self.unread = lines.into();
+    }
+
+    pub fn warn(&self, line: u64, message: &str) {
+        tell(format_args!("{}:{line}: warning: {message}", self.file));
     }
 
     pub fn fault(&self, line: u64, message: impl Display) -> Failure {

@@ -8,7 +8,7 @@ use super::number::{Mark, Numbers, lookalike_in};
 use super::{Columns, Points, names};
 use crate::failure::{Result, quoted};
 use cells::{Cells, Separator};
-use header::{Header, Row};
+use header::{Header, is_numeric};
 use lines::{Lines, comment, is_blank};
 use std::io::Read;
 
@@ -21,10 +21,9 @@ pub struct Table {
     /// The column of each input.
     columns: Vec<usize>,
     numbers: Numbers,
-    /// The first row, which the search for the header has read.
-    held: Option<Row>,
     row: Vec<u8>,
     cells: Cells,
+    has_warned_of_comment: bool,
 }
 
 impl Table {
@@ -35,7 +34,7 @@ impl Table {
         decimal: Option<Mark>,
     ) -> Result<Table> {
         let mut lines = Lines::new(file, bytes);
-        let (header, held) = header::find(&mut lines, inputs)?;
+        let header = header::find(&mut lines, inputs)?;
         let columns =
             names::columns(inputs, &header.names).map_err(|why| lines.fault(header.line, why))?;
         let usual =
@@ -46,28 +45,24 @@ impl Table {
             header,
             columns,
             numbers,
-            held,
             row: Vec::new(),
             cells: Cells::default(),
+            has_warned_of_comment: false,
         })
     }
 
     /// Reads and splits the next row, and gives the line on which it starts.
     fn next_row(&mut self) -> Result<Option<u64>> {
-        let line = match self.held.take() {
-            Some((line, row)) => {
-                self.row = row;
-                line
+        let line = loop {
+            self.row.clear();
+            if !self.lines.append(&mut self.row)? {
+                return Ok(None);
             }
-            None => loop {
-                self.row.clear();
-                if !self.lines.append(&mut self.row)? {
-                    return Ok(None);
-                }
-                if !is_blank(&self.row) && comment(&self.row).is_none() {
-                    break self.lines.number;
-                }
-            },
+            if comment(&self.row).is_some() {
+                self.warn_if_comment_may_be_row();
+            } else if !is_blank(&self.row) {
+                break self.lines.number;
+            }
         };
         while !self.cells.split(&self.row, self.header.separator) {
             self.row.push(b'\n');
@@ -78,7 +73,29 @@ impl Table {
         if !self.header.fits(&self.cells) {
             return Err(self.lines.fault(line, self.misfit()));
         }
+        let is_total = |label: &[u8]| label.eq_ignore_ascii_case(b"total");
+        if self.has_labels() && is_total(self.cells.get(&self.row, 0)) {
+            self.lines.warn(line, "this row of totals is taken for a point");
+        }
         Ok(Some(line))
+    }
+
+    /// Whether the first column is no input, so that it may hold any text.
+    fn has_labels(&self) -> bool {
+        !self.columns.is_empty() && !self.columns.contains(&0)
+    }
+
+    /// A label such as `#7` makes its row look like a comment.
+    fn warn_if_comment_may_be_row(&mut self) {
+        let Table { cells, row, header, columns, .. } = self;
+        let is_row = cells.split(row, header.separator)
+            && header.fits(cells)
+            && columns.iter().all(|&column| is_numeric(cells.get(row, column)));
+        if is_row && self.has_labels() && !std::mem::replace(&mut self.has_warned_of_comment, true)
+        {
+            let advice = "this line and others like it are skipped as comments; to keep one, quote its first cell";
+            self.lines.warn(self.lines.number, advice);
+        }
     }
 
     fn misfit(&self) -> String {
