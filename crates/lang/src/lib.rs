@@ -5,8 +5,9 @@
 //! ```
 //!
 //! Every stage is a loop over a flat array with its stack on the heap, so no input can exhaust the
-//! thread's stack. [`ssa`] knows no syntax, and serves other front ends too.
+//! thread's stack. [`ssa`] and [`array`] know no syntax, and serve other front ends too.
 
+pub mod array;
 mod builtin;
 mod calls;
 mod diagnostic;

@@ -10,6 +10,8 @@ pub const ENTRY: Value = Value(1);
 /// Nothing leads to this placeholder, so whatever follows it is dropped.
 pub const NOWHERE: Value = Value(2);
 const PLACEHOLDERS: usize = 3;
+/// Holds a place in the list, and is left out at the end.
+const PLACEHOLDER: Inst = Inst { op: Op::Undef, ty: Type::VOID, args: [Value(0); 3] };
 
 /// An `if`, with its `else` and its `end`.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ pub struct Code {
 
 impl Code {
     pub fn new(params: Vec<Type>) -> Code {
-        let insts = vec![Inst::new(Op::Undef, Type::VOID, &[]); PLACEHOLDERS];
+        let insts = vec![PLACEHOLDER; PLACEHOLDERS];
         let builder = Func { params, insts, ..Func::default() }.into();
         Code { builder, next: vec![ENTRY, HEAD, HEAD], shared: Vec::new(), last_unquiet: HEAD }
     }
@@ -49,6 +51,25 @@ impl Code {
 
     pub fn type_of(&self, value: Value) -> Type {
         self.builder[value].ty
+    }
+
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        self.builder[value].bits()
+    }
+
+    /// A new place after `place`, which stays behind whatever is inserted there later.
+    pub fn anchor(&mut self, mut place: Value) -> Value {
+        self.insert(&mut place, |b| b.push(PLACEHOLDER))
+    }
+
+    /// Whether all values from number `first` on are cheap, and at worst inexact.
+    pub fn is_harmless_since(&self, first: usize) -> bool {
+        let is_small =
+            |&operand: &Value| self.builder[operand].as_f64().is_some_and(|x| x.abs() < 1e30);
+        self.builder.insts[first..].iter().all(|inst| {
+            is_quiet(inst.op)
+                || matches!(inst.op, Op::FAdd | Op::FSub) && inst.operands().iter().any(is_small)
+        })
     }
 
     /// Puts what `build` makes after `place`, and moves `place` past it.
@@ -86,6 +107,10 @@ impl Code {
         self.shared(Inst::constant(Type::MASK, holds.into()))
     }
 
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.shared(Inst::new(Op::Undef, ty, &[]))
+    }
+
     /// A region whose `if`, `else` and `end` follow the three places, which may coincide.
     pub fn region(&mut self, condition: Value, places: [Value; 3]) -> Region {
         let [mut first_arm, mut second_arm, mut tail] = places;
@@ -109,7 +134,7 @@ impl Code {
         if value < region.first_arm {
             return value;
         }
-        let mut values = [self.shared(Inst::new(Op::Undef, self.type_of(value), &[])); 2];
+        let mut values = [self.undefined(self.type_of(value)); 2];
         values[arm] = value;
         self.merge(region, values)
     }
@@ -122,7 +147,7 @@ impl Code {
         // Once an instruction is placed, its link gives way to its final number.
         while here != HEAD {
             let number = Value(insts.len() as u32);
-            if here != ENTRY {
+            if func[here] != PLACEHOLDER {
                 insts.push(func[here].map_operands(|operand| next[operand.index()]));
             }
             here = std::mem::replace(&mut next[here.index()], number);
@@ -139,4 +164,5 @@ impl Code {
 fn is_quiet(op: Op) -> bool {
     use Op::*;
     matches!(op, Const | Undef | FEq | FNe | FLt | FLe | FNeg | FAbs | And | Or | Not | Select)
+        || matches!(op, Binding | Table | Add | Sub | Mul | Eq | Lt | ToFloat)
 }

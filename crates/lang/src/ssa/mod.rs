@@ -1,4 +1,4 @@
-//! Turns variables, branches and early returns into structured SSA, for any front end.
+//! Turns variables, branches, loops and early returns into structured SSA, for any front end.
 //!
 //! The front end calls in the order of its text. The IR has no jump, so a return shapes the regions:
 //!
@@ -10,17 +10,29 @@
 
 mod code;
 mod flatten;
+mod loops;
 mod variables;
 
 pub use variables::Variable;
 
 use code::{Code, ENTRY, NOWHERE, Region};
+use loops::{Exit, Loop};
 use oribi_ir::{Builder, Elem, Func, Inst, Op, Type, Value};
 use std::ops::Range;
 use variables::{Checkpoint, State, Variables};
 
-/// The position in [`Ssa::results`] of one value for each output.
-type Results = usize;
+/// Where in [`Ssa::results`] the values are with which a function or the body of a loop is left.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Results {
+    start: u32,
+    len: u32,
+}
+
+impl Results {
+    fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
 
 /// Which of the points that came to the present place have returned.
 #[derive(Clone, Copy)]
@@ -40,7 +52,7 @@ struct Guard {
     trail: usize,
 }
 
-/// A conditional between `begin_if` and `end_if`.
+/// A conditional between `begin_if` and `end_if`, or the body of a loop.
 struct Branch {
     /// Its own entry in [`Ssa::guards`], which the guards of its arms follow.
     guard: usize,
@@ -69,10 +81,12 @@ pub struct Ssa {
     variables: Variables,
     branches: Vec<Branch>,
     guards: Vec<Guard>,
-    /// How many conditionals are open in code that nothing reaches.
+    loops: Vec<Loop>,
+    /// How many conditionals and loops are open in code that nothing reaches.
     unreachable_branches: usize,
     results: Vec<Value>,
-    outputs: usize,
+    /// Work of the front end that left no instruction behind.
+    charged: usize,
     limit: usize,
 }
 
@@ -88,7 +102,8 @@ impl Ssa {
             guards: Vec::new(),
             unreachable_branches: 0,
             results: Vec::new(),
-            outputs: 0,
+            loops: Vec::new(),
+            charged: 0,
             limit,
         }
     }
@@ -100,12 +115,17 @@ impl Ssa {
     /// Gives the function, unless it is too large. Every path must have left it.
     pub fn finish(self) -> Option<Func> {
         let Returned::All(results) = self.returned else { panic!("a path has no result") };
-        (!self.is_too_large()).then(|| self.code.finish(&self.results[results..][..self.outputs]))
+        (!self.is_too_large()).then(|| self.code.finish(&self.results[results.range()]))
     }
 
     /// The instructions so far or, if that is more, the work that left none behind.
     pub fn size(&self) -> usize {
-        self.code.len().max(self.results.len()).max(self.variables.taken_back / 8)
+        self.code.len().max(self.results.len()).max(self.variables.taken_back / 8) + self.charged
+    }
+
+    /// Counts work, such as copying a table, as so many instructions.
+    pub fn charge(&mut self, instructions: usize) {
+        self.charged += instructions;
     }
 
     /// Once this holds, the front end should stop: nothing more will be built correctly.
@@ -157,11 +177,12 @@ impl Ssa {
 
     /// Returns from the function, each time with the same number of values.
     pub fn leave(&mut self, values: &[Value]) {
-        if self.is_reachable() {
+        if !self.loops.is_empty() {
+            self.exit_body(Exit::Return(values));
+        } else if self.is_reachable() {
             self.exclude_returned();
-            self.outputs = values.len();
             self.results.extend(values);
-            self.all_return(self.results.len() - values.len());
+            self.all_return(self.results_since(self.results.len() - values.len()));
         }
     }
 
@@ -178,7 +199,7 @@ impl Ssa {
         self.guards.push(Guard {
             region,
             live_arm: 0,
-            results: 0,
+            results: Results::default(),
             trail: self.variables.trail_len(),
         });
         let (variables, first) = (self.variables.open(), (self.place, self.returned));
@@ -240,6 +261,21 @@ impl Ssa {
     pub fn mark(&mut self) -> Mark {
         self.exclude_returned();
         Mark { place: self.place, last_unquiet: self.code.last_unquiet }
+    }
+
+    /// Adds quiet instructions to the operand that ends at `mark`.
+    pub fn emit_before(
+        &mut self,
+        mark: &mut Mark,
+        build: impl FnOnce(&mut Builder) -> Value,
+    ) -> Value {
+        let (is_last, last_unquiet) = (mark.place == self.place, self.code.last_unquiet);
+        let value = self.code.insert(&mut mark.place, build);
+        debug_assert_eq!(last_unquiet, self.code.last_unquiet);
+        if is_last {
+            self.place = mark.place;
+        }
+        value
     }
 
     /// One of two operands, each built from its mark on, the second up to here. Unless both are
@@ -366,12 +402,12 @@ impl Ssa {
 
     fn merge_results(&mut self, guard: usize, arms: [Option<Results>; 2]) -> Results {
         if self.is_too_large() {
-            return 0;
+            return Results::default();
         }
         let region = &mut self.guards[guard].region;
-        for output in 0..self.outputs {
-            let value = match arms.map(|results| results.map(|first| self.results[first + output]))
-            {
+        let (start, arms) = (self.results.len(), arms.map(Option::unwrap_or_default));
+        for index in 0..arms[0].len.max(arms[1].len) as usize {
+            let value = match arms.map(|arm| self.results[arm.range()].get(index).copied()) {
                 [Some(first), Some(second)] => self.code.merge(region, [first, second]),
                 [Some(first), None] => self.code.carry_out(region, 0, first),
                 [None, Some(second)] => self.code.carry_out(region, 1, second),
@@ -379,7 +415,11 @@ impl Ssa {
             };
             self.results.push(value);
         }
-        self.results.len() - self.outputs
+        self.results_since(start)
+    }
+
+    fn results_since(&self, start: usize) -> Results {
+        Results { start: start as u32, len: (self.results.len() - start) as u32 }
     }
 }
 

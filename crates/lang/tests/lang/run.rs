@@ -80,7 +80,7 @@ pub fn evaluate(func: &Func, args: &[f64]) -> Vec<f64> {
 struct Math;
 
 impl Host for Math {
-    fn call(&mut self, callee: Callee, args: &[u64]) -> u64 {
+    fn call(&mut self, callee: Callee, args: &[u64], results: &mut [u64]) -> bool {
         let (a, b) = (f64::from_bits(args[0]), f64::from_bits(args[args.len() - 1]));
         let result = match callee {
             Callee::Library(MathFn::Pow) => a.powf(b),
@@ -90,8 +90,11 @@ impl Host for Math {
             Callee::Library(MathFn::Cos) => a.cos(),
             other => panic!("no test evaluates {other:?}"),
         };
-        result.to_bits()
+        results[0] = result.to_bits();
+        true
     }
+
+    fn fault(&mut self, _: u32) {}
 
     fn binding(&mut self, _: u32) -> u64 {
         panic!("the language has no bindings")
