@@ -28,6 +28,7 @@ pub mod interp;
 mod math_fn;
 mod op;
 mod print;
+mod print_c;
 mod types;
 mod verify;
 
@@ -36,6 +37,7 @@ pub use builder::Builder;
 pub use func::{Callee, Func, Hint, Inst, Module, Table, Value};
 pub use math_fn::MathFn;
 pub use op::{Op, OpSet, Signature};
+pub use print_c::print_c;
 pub use types::{Elem, Type};
 pub use verify::{Invalid, verify};
 
