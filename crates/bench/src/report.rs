@@ -125,10 +125,7 @@ impl Table {
         };
         let relation = if self.score == Score::Speed { '≥' } else { '≤' };
         let verdict = if meets(score, bound) { "met" } else { "**MISSED**" };
-        Some(format!(
-            "- Target {subject} {relation} {bound}: {verdict} ({}{detail})\n",
-            three_digits(score)
-        ))
+        Some(format!("- Target {subject} {relation} {bound}: {verdict} ({score:.3}{detail})\n"))
     }
 }
 
@@ -154,12 +151,14 @@ mod tests {
             table.row("b", &[], 8.0);
             table.verdict(target).unwrap_or_default()
         };
-        assert!(verdict(Score::Speed, Target::GeometricMean(1.9)).ends_with("≥ 1.9: met (2.00)\n"));
+        assert!(
+            verdict(Score::Speed, Target::GeometricMean(1.9)).ends_with("≥ 1.9: met (2.000)\n")
+        );
         assert!(verdict(Score::Time, Target::GeometricMean(1.9)).contains("≤ 1.9: **MISSED**"));
         assert!(
             verdict(Score::Speed, Target::Every(0.8)).contains("**MISSED** (0.500 on a; 1 of 2")
         );
-        assert!(verdict(Score::Time, Target::Every(8.0)).contains("met (8.00 on b; 0 of 2"));
+        assert!(verdict(Score::Time, Target::Every(8.0)).contains("met (8.000 on b; 0 of 2"));
         assert!(verdict(Score::Speed, Target::Row("b", 1.5)).contains("met"));
         assert_eq!(verdict(Score::Speed, Target::Row("c", 1.5)), "");
     }

@@ -6,7 +6,7 @@ use crate::points::{Columns, Order};
 use crate::report::{Score, Table, Target};
 use crate::timing::Samples;
 use crate::trial::{Promise, Trial, eval};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use oribi::{Isa, Kernel, Math};
 
 pub const SECTION: Section = Section {
@@ -40,6 +40,7 @@ fn run(bench: &Bench) -> Result<()> {
             eval(&oracle, &points, &mut expected)?;
             jobs.push((text, Trial::new(bench, name, points, expected)));
         }
+        let mut is_interpreted = [false; 2];
         let samples = Samples::collect(bench.budget(shapes.len()), |samples| {
             for (number, (text, trial)) in jobs.iter().enumerate() {
                 let mut results = trial.blank_results();
@@ -47,13 +48,18 @@ fn run(bench: &Bench) -> Result<()> {
                     let kernel = Kernel::compile(text, None, &native)?;
                     eval(&kernel, &trial.points, &mut results).map(|()| kernel)
                 })?;
-                ensure!(kernel.fallback().is_none(), "`{name}` was interpreted");
+                is_interpreted[number] = kernel.fallback().is_some();
                 trial.check("Oribi", Promise::Everywhere, &results);
             }
             Ok(())
         })?;
         let times = [0, 1].map(|number| 1e3 * samples.minimum(number));
-        table.row(name, &times, times[1] / times[0]);
+        let remark = match is_interpreted {
+            [false, false] => "",
+            [false, true] => " (the larger is interpreted)",
+            [true, _] => " (interpreted)",
+        };
+        table.row(&format!("{name}{remark}"), &times, times[1] / times[0]);
     }
     table.print(bench, &[Target::Every(12.0)]);
     Ok(())
