@@ -63,10 +63,12 @@ pub fn check(mir: &Mir, allocation: &Allocation, target: &Target) -> Result<(), 
                     bypasses.push((end as usize, std::mem::take(&mut checker.facts)));
                     is_reached = false;
                 }
+                _ if !is_reached => {}
                 _ => checker
                     .step(action)
                     .map_err(|fault| format!("action {number}, {action:?}: {fault}"))?,
             }
+            is_reached &= !matches!(*action, Action::Execute { at, .. } if mir.insts[at as usize].kind == Kind::Return);
         }
         if is_stable {
             return Ok(());

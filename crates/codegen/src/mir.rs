@@ -40,7 +40,7 @@ pub enum Kind {
     Call,
     EnterFp,
     LeaveFp,
-    /// Closes the function, with input 0 as its result if there is one.
+    /// Leaves the function, with input 0 as its result if there is one.
     Return,
 }
 

@@ -77,6 +77,12 @@ impl Builder {
         self.constant(Type::F64, value.to_bits())
     }
 
+    /// `value` rounded to the float type `ty`.
+    pub fn float(&mut self, ty: Type, value: f64) -> Value {
+        let single = (value as f32).to_bits().into();
+        self.constant(ty, if ty.elem == Elem::F32 { single } else { value.to_bits() })
+    }
+
     pub fn mask(&mut self, holds: bool) -> Value {
         self.constant(Type::MASK, holds.into())
     }

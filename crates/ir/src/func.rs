@@ -61,6 +61,13 @@ impl Inst {
         self.bits().filter(|_| self.ty.elem == crate::Elem::F64).map(f64::from_bits)
     }
 
+    /// The value of a constant of either float type.
+    #[inline]
+    pub fn as_float(&self) -> Option<f64> {
+        let single = self.bits().filter(|_| self.ty.elem == crate::Elem::F32);
+        self.as_f64().or(single.map(|bits| f32::from_bits(bits as u32).into()))
+    }
+
     /// The function of a `math1` or `math2`.
     pub fn math_fn(&self) -> Option<MathFn> {
         matches!(self.op, Op::Math1 | Op::Math2).then(|| MathFn::ALL[self.imm() as usize])
@@ -120,6 +127,8 @@ pub struct Func {
     pub scratch: u32,
     /// The number of cells that `load_local` and `store_local` reach.
     pub locals: u32,
+    /// Whether the function counts on the roundings of doubles, and so stays as it is in a kernel of floats.
+    pub keeps_doubles: bool,
 }
 
 impl Func {

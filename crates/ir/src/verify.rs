@@ -211,7 +211,7 @@ fn is_typed(func: &Func, inst: &Inst) -> bool {
             Op::Read => a == Type::ADDR && b == Type::I64 && matches!(ty, Type::F64 | Type::I64),
             Op::LoadLocal => a == Type::I64 && matches!(ty, Type::F64 | Type::I64),
             Op::Result => ty == Type::F64,
-            Op::Lookup => is_data(ty) && indexes(a),
+            Op::Lookup => a.elem.bits() == ty.elem.bits() && indexes(a),
             Op::Splat => a == ty.with_lanes(1),
             Op::Any => a.elem == Elem::Mask && ty == Type::MASK,
             Op::Permute => indexes(a) && b == ty,

@@ -16,8 +16,12 @@ pub fn algebra(func: Func, context: &Context) -> Func {
             Op::FMin | Op::FMax => bound(out, inst),
             Op::FLt | Op::FLe => compared_root(out, inst),
             Op::And | Op::Or => logic(out, inst),
+            Op::Add | Op::Sub | Op::Mul => integer(out, inst),
+            // Widening loses nothing, so narrowing again gives the original.
+            Op::Convert if inst.ty.elem.bits() == 32 => under(out, Op::Convert, inst.args[0]),
+            Op::Read => small_table(out, inst),
             Op::Select => select(out, inst),
-            Op::Math2 if context.math != MathMode::Libm => square(out, inst),
+            Op::Math2 if context.settings.math != MathMode::Libm => square(out, inst),
             _ => None,
         };
         simpler.unwrap_or_else(|| out.push(inst))
@@ -29,9 +33,15 @@ fn under(func: &Func, op: Op, value: Value) -> Option<Value> {
     (func[value].op == op).then_some(func[value].args[0])
 }
 
+pub fn is_normal(constant: &Inst) -> bool {
+    let least =
+        if constant.ty.elem == Elem::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
+    constant.as_float().is_some_and(|k| k.is_finite() && k.abs() >= least)
+}
+
 fn arithmetic(out: &mut Builder, inst: Inst) -> Option<Value> {
     let [x, y, _] = inst.args;
-    if let Some(k) = out[y].as_f64() {
+    if let Some(k) = out[y].as_float() {
         return match inst.op {
             // x + -0 => x and x - +0 => x. The other zero would turn -0 positive.
             Op::FAdd if k == 0.0 && k.is_sign_negative() => Some(x),
@@ -39,8 +49,9 @@ fn arithmetic(out: &mut Builder, inst: Inst) -> Option<Value> {
             Op::FMul | Op::FDiv if k == 1.0 => Some(x),
             Op::FMul | Op::FDiv if k == -1.0 => Some(out.op(Op::FNeg, &[x])),
             // x / 2^n => x * 2^-n: both round the same exact quotient.
-            Op::FDiv if k.to_bits() << 12 == 0 && k.is_normal() && k.recip().is_normal() => {
-                Some(out.with_constant(Op::FMul, x, k.recip().to_bits()))
+            Op::FDiv if k.to_bits() << 12 == 0 && is_normal(&out[y]) => {
+                let reciprocal = out.float(inst.ty, k.recip());
+                is_normal(&out[reciprocal]).then(|| out.op(Op::FMul, &[x, reciprocal]))
             }
             _ => None,
         };
@@ -69,7 +80,7 @@ fn unary(out: &mut Builder, inst: Inst) -> Option<Value> {
 /// min(x, k) => x < k ? x : k, and so for max. A NaN fails the test and so is ignored.
 fn bound(out: &mut Builder, inst: Inst) -> Option<Value> {
     let [x, k, _] = inst.args;
-    let limit = out[k].as_f64().filter(|limit| !limit.is_nan())?;
+    let limit = out[k].as_float().filter(|limit| !limit.is_nan())?;
     // Of two zeros x must win where k has the sign that loses.
     let x_wins_ties = limit == 0.0 && limit.is_sign_positive() == (inst.op == Op::FMin);
     let test = if x_wins_ties { Op::FLe } else { Op::FLt };
@@ -116,6 +127,29 @@ fn is_never_negative(func: &Func, value: Value, depth: u32) -> bool {
     }
 }
 
+/// Rules that hold modulo any power of two.
+fn integer(out: &mut Builder, inst: Inst) -> Option<Value> {
+    let [x, k, _] = inst.args;
+    match (inst.op, out[k].bits()?) {
+        (Op::Add | Op::Sub, 0) | (Op::Mul, 1) => Some(x),
+        (Op::Mul, 0) => Some(k),
+        (Op::Mul, k) if k.is_power_of_two() => {
+            Some(out.with_constant(Op::Shl, x, k.ilog2().into()))
+        }
+        _ => None,
+    }
+}
+
+/// A read of a short table becomes a lookup, which some machines do within registers.
+fn small_table(out: &mut Builder, inst: Inst) -> Option<Value> {
+    const MOST_ENTRIES: usize = 16;
+    let base = out[inst.args[0]];
+    let table = (base.op == Op::Table).then(|| &out.tables[base.imm() as usize])?;
+    let mut entries = (table.len() <= MOST_ENTRIES).then(|| table.to_vec())?;
+    entries.resize(entries.len().next_power_of_two(), 0);
+    Some(out.lookup(inst.ty.elem, entries.into(), inst.args[1]))
+}
+
 fn logic(out: &mut Builder, inst: Inst) -> Option<Value> {
     let [x, y, _] = inst.args;
     let (neutral, absorbing) =
@@ -151,6 +185,6 @@ fn select(out: &mut Builder, inst: Inst) -> Option<Value> {
 /// pow(x, 2) => x * x, which is how our `pow` is defined there.
 fn square(out: &mut Builder, inst: Inst) -> Option<Value> {
     let [x, y, _] = inst.args;
-    let is_square = inst.math_fn() == Some(MathFn::Pow) && out[y].as_f64() == Some(2.0);
+    let is_square = inst.math_fn() == Some(MathFn::Pow) && out[y].as_float() == Some(2.0);
     is_square.then(|| out.op(Op::FMul, &[x, x]))
 }

@@ -1,13 +1,14 @@
 //! The rewrites of the `fast` mode, which may round differently: reciprocals, merged constant factors
 //! and fused multiply-adds. NaN and infinite operands still reach the result.
 
+use crate::algebra::is_normal;
 use crate::prune::prune;
 use crate::rewrite::{rewrite, use_counts};
 use crate::{Context, MathMode};
 use oribi_ir::{Builder, Func, Inst, Op, Value};
 
 pub fn contract(func: Func, context: &Context) -> Func {
-    if context.math != MathMode::Fast {
+    if context.settings.math != MathMode::Fast {
         return func;
     }
     let uses = use_counts(&func);
@@ -31,15 +32,16 @@ pub fn contract(func: Func, context: &Context) -> Func {
 /// x / k => x * (1 / k), and (x * j) * k => x * (j * k), where the new constant keeps its precision.
 fn scaled(out: &mut Builder, inst: Inst, is_lone_product: impl Fn(Value) -> bool) -> Option<Value> {
     let [mut x, k, _] = inst.args;
-    let k = out[k].as_f64()?;
+    let k = out[k].as_float()?;
     let mut factor = if inst.op == Op::FDiv { k.recip() } else { k };
     if is_lone_product(x)
-        && let Some(inner) = out[out[x].args[1]].as_f64()
+        && let Some(inner) = out[out[x].args[1]].as_float()
     {
         factor = if inst.op == Op::FDiv { inner / k } else { inner * k };
         x = out[x].args[0];
     }
-    factor.is_normal().then(|| out.with_constant(Op::FMul, x, factor.to_bits()))
+    let factor = out.float(inst.ty, factor);
+    is_normal(&out[factor]).then(|| out.op(Op::FMul, &[x, factor]))
 }
 
 /// a * b ± c => fma(a, b, ±c), and c ± a * b => fma(±a, b, c).

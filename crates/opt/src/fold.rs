@@ -4,7 +4,7 @@
 //! folding changes no bit. Calls of the C library are never folded.
 
 use crate::rewrite::take_apart;
-use crate::{Context, MathMode};
+use crate::{Context, Settings};
 use oribi_ir::interp::Interpreter;
 use oribi_ir::{Builder, Func, Inst, Op, Value, eval};
 
@@ -32,7 +32,7 @@ pub fn fold(func: Func, context: &Context) -> Func {
             _ => None,
         };
         match (inst.op, decision) {
-            (_, None) => renamed[here] = folded(&mut out, inst, context.math),
+            (_, None) => renamed[here] = folded(&mut out, inst, context.settings),
             (Op::Phi, Some(first)) => renamed[here] = inst.args[usize::from(!first)],
             (Op::If, Some(false)) | (Op::Else, Some(true)) => {
                 here = rings[here].index();
@@ -47,20 +47,24 @@ pub fn fold(func: Func, context: &Context) -> Func {
 
 /// Appends `inst`, or the constant that it comes to.
 #[inline]
-fn folded(out: &mut Builder, inst: Inst, math: MathMode) -> Value {
+fn folded(out: &mut Builder, inst: Inst, settings: &Settings) -> Value {
     if inst.op == Op::Select
         && let Some(holds) = out[inst.args[0]].bits()
     {
         return inst.args[if holds != 0 { 1 } else { 2 }];
     }
-    match evaluate(out, &inst, math) {
+    match evaluate(out, &inst, settings) {
         Some(bits) => out.constant(inst.ty, bits),
         None => out.push(inst),
     }
 }
 
 #[inline]
-fn evaluate(func: &Func, inst: &Inst, math: MathMode) -> Option<u64> {
+fn evaluate(func: &Func, inst: &Inst, settings: &Settings) -> Option<u64> {
+    if inst.op == Op::Read && func[inst.args[0]].op == Op::Table {
+        let table = &func.tables[func[inst.args[0]].imm() as usize];
+        return table.get(func[inst.args[1]].bits()? as usize).copied();
+    }
     let mut operands = [0; 3];
     for (bits, &operand) in operands.iter_mut().zip(inst.operands()) {
         *bits = func[operand].bits()?;
@@ -73,7 +77,7 @@ fn evaluate(func: &Func, inst: &Inst, math: MathMode) -> Option<u64> {
         }
         _ => {
             let function = inst.math_fn()?;
-            let body = oribi_math::body(function, math.accuracy(function)?);
+            let body = oribi_math::body(function, settings.accuracy(function, inst.ty)?);
             let mut result = [0];
             Interpreter::new(body).compute(&operands, &mut result);
             Some(result[0])

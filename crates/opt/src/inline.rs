@@ -8,6 +8,8 @@ use oribi_ir::{Func, Op, Value};
 struct Activation<'a> {
     func: &'a Func,
     args: Vec<Value>,
+    /// Its local cells follow those of its callers.
+    first_local: u32,
     /// The new name of each instruction so far, so its length is also the position reached.
     renamed: Vec<Value>,
 }
@@ -18,7 +20,8 @@ pub fn inline(func: Func, context: &Context) -> Func {
     }
     let (_, mut out) = take_apart(func.clone());
     let mut callers = Vec::new();
-    let mut current = Activation { func: &func, args: Vec::new(), renamed: Vec::new() };
+    let mut current =
+        Activation { func: &func, args: Vec::new(), first_local: 0, renamed: Vec::new() };
     while let Some(inst) = current.func.insts.get(current.renamed.len()) {
         let here = Value(current.renamed.len() as u32);
         let inst = inst.map_operands(|operand| current.renamed[operand.index()]);
@@ -32,9 +35,13 @@ pub fn inline(func: Func, context: &Context) -> Func {
                     out.call(current.func.callees[inst.imm() as usize], inst.ty, &args)
                 } else {
                     let func = &context.module.funcs[inst.imm() as usize];
+                    let first_local = current.first_local + current.func.locals;
+                    out.locals((first_local + func.locals).saturating_sub(out.locals));
                     let renamed = Vec::with_capacity(func.insts.len());
-                    callers
-                        .push(std::mem::replace(&mut current, Activation { func, args, renamed }));
+                    callers.push(std::mem::replace(
+                        &mut current,
+                        Activation { func, args, first_local, renamed },
+                    ));
                     continue;
                 }
             }
@@ -42,6 +49,9 @@ pub fn inline(func: Func, context: &Context) -> Func {
             Op::Output if !callers.is_empty() => {
                 current = callers.pop().expect("it is not empty");
                 inst.args[0]
+            }
+            Op::LoadLocal | Op::StoreLocal => {
+                out.push(inst.with_imm(current.first_local + inst.imm()))
             }
             _ => {
                 let inst = out.adopt(current.func, inst);

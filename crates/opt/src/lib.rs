@@ -1,88 +1,94 @@
 //! Passes from IR to IR. Internal to Oribi: nothing here is stable.
 //!
-//! [`optimise`] runs [`PASSES`] on the point form, [`vectorise`] writes the loop over points, and
-//! [`expand`] replaces what a machine has no instruction for. Every pass takes time in proportion to
-//! the function, and none recurses. Outside [`MathMode::Fast`], none changes a bit of any result.
+//! ```text
+//!                         ┌─► lower_for_batch ─► vectorise ─┐
+//! module ─► optimise ─────┤                                 ├─► expand ─► back end
+//!                         └─► lower_for_scalar ─────────────┘
+//! ```
 //!
-//! Passes compute with floats, so the caller must have set the default floating-point state.
+//! Every pass takes time in proportion to the function, and none recurses. Outside
+//! [`MathMode::Fast`], none changes a bit of any result. Passes compute with floats, so the caller
+//! must have set the default floating-point state.
 
+pub mod abi;
 mod algebra;
 mod contract;
 mod expand;
 mod flatten;
 mod fold;
+mod hoist;
 mod inline;
+mod limit_loops;
 mod lower_math;
+mod narrow;
 mod number;
 mod prune;
 mod rewrite;
+mod scalarise;
 mod scopes;
+mod settings;
+mod unroll;
 mod vectorise;
 
 pub use expand::expand;
-pub use vectorise::{BatchParam, Shape, Traversal, interleaving, vectorise};
+pub use scalarise::ScalarHost;
+pub use settings::{MathMode, Precision, Settings};
+pub use vectorise::{Shape, Traversal, interleaving, vectorise};
 
-use oribi_ir::{Func, MathFn, Module};
-use oribi_math::Accuracy;
-
-/// What a kernel promises of its numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum MathMode {
-    /// IEEE arithmetic in the written order, and our own functions.
-    #[default]
-    Strict,
-    /// May fuse, reassociate and use reciprocals, with shorter functions.
-    Fast,
-    /// Arithmetic as in `Strict`, and the functions of the host's C library.
-    Libm,
-}
-
-impl MathMode {
-    /// Which of our bodies computes `function`, or none if the C library does.
-    fn accuracy(self, function: MathFn) -> Option<Accuracy> {
-        match self {
-            MathMode::Fast => Some(Accuracy::Fast),
-            MathMode::Libm if !function.is_exact() => None,
-            MathMode::Strict | MathMode::Libm => Some(Accuracy::Strict),
-        }
-    }
-}
+use oribi_ir::{Func, Module};
 
 /// What a pass may know beyond its function.
 pub struct Context<'a> {
     pub module: &'a Module,
-    pub math: MathMode,
+    pub settings: &'a Settings,
 }
 
 pub type Pass = fn(Func, &Context) -> Func;
 
-/// The pipeline. `inline` and `lower-math` are required, in this order. The others may be left out,
-/// repeated or moved, except that `contract` must not see the bodies that `lower-math` brings in.
+/// The pipeline. Only `inline` is required: the others may be left out, repeated or moved.
 pub const PASSES: &[(&str, Pass)] = &[
     ("inline", inline::inline),
     ("fold", fold::fold),
+    ("unroll", unroll::unroll),
     ("number", number::number),
     ("flatten", flatten::flatten),
     ("algebra", algebra::algebra),
     ("prune", prune::prune),
     ("contract", contract::contract),
-    ("lower-math", lower_math::lower_math),
 ];
 
-/// Function number `function` of the module, ready to run or to vectorise.
-pub fn optimise(module: &Module, function: usize, math: MathMode) -> Func {
-    run_passes(PASSES, module, function, math)
+/// Function number `function` of the module, on its own and simplified.
+pub fn optimise(module: &Module, function: usize, settings: &Settings) -> Func {
+    run_passes(PASSES, module, function, settings)
 }
 
 pub fn run_passes(
     passes: &[(&str, Pass)],
     module: &Module,
     function: usize,
-    math: MathMode,
+    settings: &Settings,
 ) -> Func {
-    let context = Context { module, math };
-    let source = module.funcs[function].clone();
+    let narrowed = (settings.precision == Precision::F32).then(|| narrow::narrow(module));
+    let context = Context { module: narrowed.as_ref().unwrap_or(module), settings };
+    let source = context.module.funcs[function].clone();
     passes.iter().fold(source, |func, (name, pass)| verified(name, pass(func, &context)))
+}
+
+/// An optimised function as the interpreter can run it. No pass that rounds differently may follow,
+/// since the mathematical functions count on every rounding.
+pub fn lower(func: Func, settings: &Settings) -> Func {
+    let func = verified("limit-loops", limit_loops::limit_loops(func, settings.iteration_limit));
+    verified("lower-math", lower_math::lower_math(func, settings))
+}
+
+/// An optimised function, ready to vectorise. A batch never traps, so work may move out of branches.
+pub fn lower_for_batch(func: Func, settings: &Settings) -> Func {
+    lower(verified("hoist", hoist::hoist(func)), settings)
+}
+
+/// An optimised function of one output as a plain C function, tied to one set of bindings.
+pub fn lower_for_scalar(func: Func, settings: &Settings, host: &ScalarHost) -> Func {
+    verified("scalarise", scalarise::scalarise(lower(func, settings), host))
 }
 
 /// In debug builds, names the pass that broke an invariant.

@@ -15,8 +15,8 @@ pub fn number(func: Func, _: &Context) -> Func {
         if inst.op == Op::Phi && inst.args[0] == inst.args[1] {
             return inst.args[0];
         }
-        if !inst.op.is_pure() {
-            scopes.pass(inst.op);
+        if !inst.op.is_pure() && inst.op != Op::Read {
+            scopes.pass_hiding_loops(inst.op);
             return out.push(inst);
         }
         // One order for operands that commute, with a constant last, where `algebra` looks for it.

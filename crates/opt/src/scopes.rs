@@ -32,6 +32,17 @@ impl Scopes {
         }
     }
 
+    /// As [`Scopes::pass`], but hides all of a loop after it. Using a loop's values afterwards is
+    /// allowed, but makes the vectoriser keep computing them for lanes that have left.
+    #[inline]
+    pub fn pass_hiding_loops(&mut self, op: Op) {
+        match op {
+            Op::Loop => self.pass(Op::While),
+            Op::While => {}
+            _ => self.pass(op),
+        }
+    }
+
     #[inline]
     pub fn current(&self) -> Scope {
         self.current

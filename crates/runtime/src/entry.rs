@@ -1,40 +1,37 @@
-//! Takes an optimised function the rest of the way, to something that can be called.
+//! Takes a lowered function the rest of the way, to something that can be called.
 
 use crate::pages::Sealed;
-use crate::thunk::Thunk;
-use crate::{Error, Isa, interpret, libm, with_default_fp};
+use crate::{Isa, interpret, libm, with_default_fp};
 use oribi_codegen::{Code, Target};
 use oribi_ir::Func;
-use oribi_opt::{BatchParam, Shape, Traversal};
-use std::sync::Arc;
+use oribi_opt::abi::{BatchParam, MAX_LANES};
+use oribi_opt::{Shape, Traversal};
 
 pub const FRAME_TOO_LARGE: &str = "the function holds too many values at once for machine code";
 const NO_EXECUTABLE_MEMORY: &str = "the system refuses executable memory";
 const UNKNOWN_PROCESSOR: &str = "there is no description of this processor";
 
-/// The arguments of a batch entry, in the order of [`BatchParam`].
-pub type BatchArgs = [usize; BatchParam::COUNT];
 type BatchFn = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize);
 
 /// The shape of the loop over points. The masked one is a single vector wide, since it is compiled
 /// first and so decides how soon the first result comes.
-pub fn shape(func: &Func, isa: Isa, traversal: Traversal) -> Shape {
+pub fn shape(func: &Func, isa: Isa, traversal: Traversal, interleave: Option<u8>) -> Shape {
     /// The interpreter keeps every lane of every value, in up to this many cells.
     const INTERPRETER_CELLS: usize = 1 << 20;
     let Some(target) = isa.target() else {
-        let lanes = 1 << (INTERPRETER_CELLS / func.insts.len()).clamp(2, 16).ilog2();
-        return Shape { lanes, copies: 1, traversal };
+        let lanes = 1 << (INTERPRETER_CELLS / func.insts.len()).clamp(2, MAX_LANES).ilog2();
+        return Shape::new(func, lanes, 1, traversal);
     };
     let copies = match traversal {
         Traversal::Masked => 1,
-        _ => oribi_opt::interleaving(func, target.vector_registers()),
+        _ => interleave.unwrap_or_else(|| oribi_opt::interleaving(func, target.vector_registers())),
     };
-    Shape { lanes: target.machine.lanes, copies, traversal }
+    Shape::new(func, target.machine.lanes, copies, traversal)
 }
 
 /// `func` in the operations that `target` has.
 pub fn expand(func: Func, target: &Target) -> Func {
-    oribi_opt::expand(func, |ty| target.machine.native(ty))
+    with_default_fp(|| oribi_opt::expand(func, |ty| target.machine.native(ty)))
 }
 
 pub struct Native {
@@ -44,8 +41,7 @@ pub struct Native {
 
 impl Native {
     /// The error is the reason to interpret instead.
-    fn new(func: Func, isa: Isa) -> Result<Native, &'static str> {
-        let target = isa.target().ok_or(UNKNOWN_PROCESSOR)?;
+    pub fn new(func: Func, target: &Target) -> Result<Native, &'static str> {
         let Code { mut image, text_start, relocations } =
             oribi_codegen::compile(&expand(func, target), target).map_err(|_| FRAME_TOO_LARGE)?;
         for (offset, callee) in relocations {
@@ -57,75 +53,71 @@ impl Native {
         })
     }
 
-    fn address(&self) -> *const u8 {
+    pub fn address(&self) -> *const u8 {
         self.code.address(self.start)
     }
 }
 
-pub enum BatchEntry {
-    Native(Native, Shape),
+enum BatchCode {
+    Native(Native),
     /// The vector form, and why it is not machine code.
     Interpreted(Func, &'static str),
 }
 
+pub struct BatchEntry {
+    code: BatchCode,
+    pub shape: Shape,
+}
+
 impl BatchEntry {
-    pub fn native(func: &Func, isa: Isa, traversal: Traversal) -> Result<BatchEntry, &'static str> {
-        isa.target().ok_or(UNKNOWN_PROCESSOR)?;
-        let shape = shape(func, isa, traversal);
-        Ok(BatchEntry::Native(Native::new(oribi_opt::vectorise(func, shape), isa)?, shape))
+    pub fn native(
+        func: &Func,
+        isa: Isa,
+        traversal: Traversal,
+        interleave: Option<u8>,
+    ) -> Result<BatchEntry, &'static str> {
+        let target = isa.target().ok_or(UNKNOWN_PROCESSOR)?;
+        let shape = shape(func, isa, traversal, interleave);
+        Ok(BatchEntry {
+            code: BatchCode::Native(Native::new(vectorise(func, shape), target)?),
+            shape,
+        })
     }
 
     /// An entry for any number of points, in machine code if that can be had.
     pub fn masked(func: &Func, isa: Isa) -> BatchEntry {
-        BatchEntry::native(func, isa, Traversal::Masked).unwrap_or_else(|reason| {
-            let shape = shape(func, Isa::Interp, Traversal::Masked);
-            BatchEntry::Interpreted(oribi_opt::vectorise(func, shape), reason)
+        BatchEntry::native(func, isa, Traversal::Masked, None).unwrap_or_else(|reason| {
+            let shape = shape(func, Isa::Interp, Traversal::Masked, None);
+            BatchEntry { code: BatchCode::Interpreted(vectorise(func, shape), reason), shape }
         })
+    }
+
+    /// Why the entry is interpreted, if it is.
+    pub fn fallback(&self) -> Option<&'static str> {
+        if let BatchCode::Interpreted(_, reason) = self.code { Some(reason) } else { None }
     }
 
     /// # Safety
     /// The arguments must be as [`BatchParam`] and the entry's [`Traversal`] say, with arrays that
     /// are valid over the whole range.
     #[inline]
-    pub unsafe fn call(&self, args: BatchArgs) {
-        match self {
+    pub unsafe fn call(&self, args: [usize; BatchParam::COUNT]) {
+        match &self.code {
             // SAFETY: the code was generated for this signature, and the caller vouches for the rest.
-            BatchEntry::Native(native, _) => unsafe {
+            BatchCode::Native(native) => unsafe {
                 let [a, b, c, d, e, f] = args;
                 std::mem::transmute::<*const u8, BatchFn>(native.address())(a, b, c, d, e, f)
             },
-            // SAFETY: the caller vouches for the arrays.
-            BatchEntry::Interpreted(func, _) => with_default_fp(|| unsafe {
-                interpret::run(func, &args.map(|arg| arg as u64), &mut [])
-            }),
-        }
-    }
-}
-
-pub enum ScalarEntry {
-    Native(Native),
-    Interpreted(Thunk),
-}
-
-impl ScalarEntry {
-    pub fn new(func: &Arc<Func>, isa: Isa) -> Result<ScalarEntry, Error> {
-        if func.outputs().len() != 1 {
-            return Err(Error::NotOneOutput(func.outputs().len()));
-        }
-        match Native::new(Func::clone(func), isa) {
-            Ok(native) => Ok(ScalarEntry::Native(native)),
-            Err(_) => {
-                Thunk::new(func.clone()).map(ScalarEntry::Interpreted).ok_or(Error::NoThunkLeft)
+            BatchCode::Interpreted(func, _) => {
+                // SAFETY: the caller vouches for the arrays.
+                with_default_fp(|| unsafe {
+                    interpret::run(func, &args.map(|arg| arg as u64), &mut [])
+                })
             }
         }
     }
+}
 
-    pub fn pointer(&self) -> unsafe extern "C" fn() {
-        let address = match self {
-            ScalarEntry::Native(native) => native.address(),
-            ScalarEntry::Interpreted(thunk) => thunk.address(),
-        };
-        // SAFETY: the address is that of a function. Whoever calls it must give it its true type.
-        unsafe { std::mem::transmute(address) }
-    }
+fn vectorise(func: &Func, shape: Shape) -> Func {
+    with_default_fp(|| oribi_opt::vectorise(func, shape))
 }

@@ -13,6 +13,13 @@ pub enum Error {
     NotOneOutput(usize),
     NoThunkLeft,
     OutOfMemory,
+    /// The `fault` or `abort` with this number, at this point of the call.
+    Fault {
+        number: u32,
+        point: usize,
+    },
+    /// What a service said as it failed.
+    Service(String),
 }
 
 impl fmt::Display for Error {
@@ -28,9 +35,11 @@ impl fmt::Display for Error {
             }
             Error::NoThunkLeft => write!(
                 f,
-                "at most {} interpreted kernels can have a scalar pointer at once; free some",
+                "at most {} kernels that are interpreted or read a grid can have a scalar pointer at once; free some",
                 crate::thunk::POOL_SIZE
             ),
+            Error::Fault { number, point } => write!(f, "fault {number} at point {point}"),
+            Error::Service(message) => f.write_str(message),
             Error::OutOfMemory => {
                 f.write_str("no memory for a copy of an input that overlaps an output")
             }

@@ -2,8 +2,15 @@
 
 use std::hint::black_box;
 
+pub use state::{DEFAULT, read as current};
+
 /// Runs `work` in the default floating-point state, then restores the host's, flags included.
 pub fn with_default_fp<T>(work: impl FnOnce() -> T) -> T {
+    with_state(DEFAULT, work)
+}
+
+/// Runs `work` in the default state or one that [`current`] gave.
+pub fn with_state<T>(state: u64, work: impl FnOnce() -> T) -> T {
     struct Restore(u64);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -12,7 +19,7 @@ pub fn with_default_fp<T>(work: impl FnOnce() -> T) -> T {
     }
 
     let _restore = Restore(state::read());
-    state::write(state::DEFAULT);
+    state::write(state);
     // The compiler does not know that arithmetic depends on the state, but cannot move it past these.
     black_box(black_box(work)())
 }

@@ -12,7 +12,7 @@ struct Process {
 
 impl Host for Process {
     fn binding(&mut self, _: u32) -> u64 {
-        unreachable!("the vector form loads its bindings")
+        unreachable!("bindings are lowered before they run")
     }
 
     fn scratch(&mut self, bytes: u32) -> u64 {
@@ -43,7 +43,18 @@ impl Host for Process {
     }
 
     fn call(&mut self, callee: Callee, args: &[u64], results: &mut [u64]) -> bool {
-        results[0] = libm::call(callee, args);
+        type Indirect = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64) -> u64;
+        let arg = |number: usize| args.get(number).copied().unwrap_or(0);
+        results[0] = match callee {
+            // SAFETY: the caller of `run` vouches for the address. A C function ignores further
+            // arguments in registers.
+            Callee::Indirect => unsafe {
+                let function: Indirect =
+                    std::mem::transmute(with_exposed_provenance::<u8>(arg(0) as usize));
+                function(arg(1), arg(2), arg(3), arg(4), arg(5), arg(6))
+            },
+            _ => libm::call(callee, args),
+        };
         true
     }
 

@@ -7,6 +7,8 @@
 
 mod arrays;
 mod batch;
+mod bindings;
+mod config;
 mod entry;
 mod error;
 mod fp;
@@ -14,14 +16,18 @@ mod interpret;
 mod isa;
 mod libm;
 pub mod listing;
+mod outcome;
 mod pages;
 mod program;
+mod scalar;
+mod strided;
 mod threads;
 mod thunk;
 
 pub use arrays::{Array, Elem, Input, Output};
+pub use config::Config;
 pub use error::Error;
 pub use fp::with_default_fp;
 pub use isa::Isa;
-pub use oribi_opt::MathMode;
-pub use program::{Config, Program};
+pub use oribi_opt::{MathMode, Precision};
+pub use program::Program;

@@ -1,9 +1,10 @@
 //! The IR and the machine code of an entry, for any target on any host.
 
+use crate::bindings::Bindings;
 use crate::{Config, Error, Isa, entry, with_default_fp};
 pub use oribi_codegen::Code;
 use oribi_ir::{Func, Module};
-use oribi_opt::Traversal;
+use oribi_opt::{ScalarHost, Traversal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -36,13 +37,21 @@ pub fn code(
 
 fn lowered(module: &Module, function: usize, config: &Config, entry: Entry) -> Func {
     let isa = config.isa.unwrap_or_else(Isa::native);
-    let point = with_default_fp(|| oribi_opt::optimise(module, function, config.math));
-    let vectorised = |traversal| oribi_opt::vectorise(&point, entry::shape(&point, isa, traversal));
-    let func = match entry {
-        Entry::Batch if isa != Isa::Interp => vectorised(Traversal::Whole),
-        Entry::Batch | Entry::MaskedBatch => vectorised(Traversal::Masked),
-        Entry::Scalar => point,
-    };
+    let settings = config.settings(isa);
+    let func = with_default_fp(|| {
+        let optimised = oribi_opt::optimise(module, function, &settings);
+        let traversal = match entry {
+            Entry::Batch if isa != Isa::Interp => Traversal::Whole,
+            Entry::Batch | Entry::MaskedBatch => Traversal::Masked,
+            Entry::Scalar => {
+                let bindings = Bindings::new(module.bindings.clone());
+                let host = ScalarHost { bindings: &bindings.words, ..ScalarHost::default() };
+                return oribi_opt::lower_for_scalar(optimised, &settings, &host);
+            }
+        };
+        let lowered = oribi_opt::lower_for_batch(optimised, &settings);
+        oribi_opt::vectorise(&lowered, entry::shape(&lowered, isa, traversal, config.interleave))
+    });
     match isa.target() {
         Some(target) => entry::expand(func, target),
         None => func,

@@ -1,37 +1,23 @@
-//! One function, compiled for one target.
+//! One function, compiled for one target, with its bindings.
 
-use crate::batch::{Batch, Few};
-use crate::entry::{BatchEntry, ScalarEntry};
-use crate::{Error, Input, Isa, MathMode, Output, with_default_fp};
+use crate::batch::Batch;
+use crate::bindings::Bindings;
+use crate::scalar::{Context, Listener, ScalarEntry};
+use crate::{Config, Error, Input, Isa, Output, with_default_fp};
 use once_cell::race::OnceBox;
-use oribi_ir::Module;
+use oribi_ir::{Bound, Module};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Config {
-    /// Nothing stands for the best one that this processor runs.
-    pub isa: Option<Isa>,
-    pub math: MathMode,
-    /// Zero stands for all cores.
-    pub threads: usize,
-}
-
-impl Default for Config {
-    fn default() -> Config {
-        Config { isa: None, math: MathMode::Strict, threads: 1 }
-    }
-}
-
-/// Clones share their code. Each entry is generated when it is first needed; threads that race for
-/// one each generate it, and all but one drop theirs.
+/// Immutable, and cheap to clone. Each entry is generated when it is first needed; threads that race
+/// for one each generate it, and all but one drop theirs.
 #[derive(Clone)]
-pub struct Program(Arc<Entries>);
+pub struct Program(Arc<Handle>);
 
-struct Entries {
-    batch: Batch,
+struct Handle {
+    batch: Arc<Batch>,
+    context: Context,
     scalar: OnceBox<ScalarEntry>,
     wants_interpreter: bool,
-    outputs: usize,
 }
 
 impl Program {
@@ -40,33 +26,46 @@ impl Program {
         if !isa.runs_here() {
             return Err(Error::UnsupportedIsa(isa));
         }
-        let threads = match config.threads {
-            0 => std::thread::available_parallelism().map_or(1, usize::from),
-            threads => threads,
-        };
-        let func = with_default_fp(|| oribi_opt::optimise(module, function, config.math));
-        Ok(Program(Arc::new(Entries {
-            outputs: func.outputs().len(),
-            batch: Batch::new(Arc::new(func), isa, threads),
+        let func = with_default_fp(|| oribi_opt::optimise(module, function, &config.settings(isa)));
+        Ok(Program(Arc::new(Handle {
+            batch: Arc::new(Batch::new(func, isa, config)),
+            context: Context {
+                bindings: Arc::new(Bindings::new(module.bindings.clone())),
+                listener: None,
+            },
             scalar: OnceBox::new(),
             wants_interpreter: config.isa == Some(Isa::Interp),
         })))
     }
 
+    /// The same batch code with these slots changed. Each must get what the function expects there:
+    /// memory, for one, must be as long as the slots with its lengths say.
+    pub fn bind(&self, changes: impl IntoIterator<Item = (u32, Bound)>) -> Program {
+        let bindings = Arc::new(self.0.context.bindings.with(changes));
+        self.with_context(Context { bindings, listener: self.0.context.listener.clone() })
+    }
+
+    /// The same program, whose failed scalar calls go to `listener`. They return NaN in any case.
+    pub fn reporting_to(&self, listener: Listener) -> Program {
+        self.with_context(Context {
+            bindings: self.0.context.bindings.clone(),
+            listener: Some(listener),
+        })
+    }
+
+    fn with_context(&self, context: Context) -> Program {
+        let (batch, wants_interpreter) = (self.0.batch.clone(), self.0.wants_interpreter);
+        Program(Arc::new(Handle { batch, context, scalar: OnceBox::new(), wants_interpreter }))
+    }
+
     /// What really runs a batch.
     pub fn isa(&self) -> Isa {
-        match self.0.batch.masked() {
-            BatchEntry::Native(..) => self.0.batch.isa,
-            BatchEntry::Interpreted(..) => Isa::Interp,
-        }
+        self.0.batch.masked().fallback().map_or(self.0.batch.isa, |_| Isa::Interp)
     }
 
     /// Why the interpreter runs, where it was not asked for.
     pub fn fallback(&self) -> Option<&'static str> {
-        match self.0.batch.masked() {
-            BatchEntry::Interpreted(_, reason) if !self.0.wants_interpreter => Some(reason),
-            _ => None,
-        }
+        self.0.batch.masked().fallback().filter(|_| !self.0.wants_interpreter)
     }
 
     /// Generates now the entries that large batches use, which would otherwise wait until they pay.
@@ -88,7 +87,7 @@ impl Program {
     ) -> Result<(), Error> {
         self.check_counts(inputs.len(), outputs.len());
         // SAFETY: the caller's promise.
-        unsafe { self.0.batch.run(points, inputs, outputs) }
+        unsafe { self.0.batch.run(&self.0.context.bindings, points, inputs, outputs) }
     }
 
     /// As [`Program::run`], for arrays of any layout.
@@ -103,26 +102,18 @@ impl Program {
     ) -> Result<(), Error> {
         self.check_counts(inputs.len(), outputs.len());
         // SAFETY: the caller's promise.
-        unsafe { self.0.batch.run_strided(points, inputs, outputs) }
+        unsafe { self.0.batch.run_strided(&self.0.context.bindings, points, inputs, outputs) }
     }
 
-    /// A batch of one point.
-    pub fn call(&self, params: &[f64], results: &mut [f64]) -> Result<(), Error> {
-        let inputs: Few<_> = params.iter().map(std::ptr::from_ref).collect();
-        let outputs: Few<_> = results.iter_mut().map(std::ptr::from_mut).collect();
-        // SAFETY: each pointer is to one element, borrowed for this call.
-        unsafe { self.run(1, &inputs, &outputs) }
-    }
-
-    /// A C function of one `double` for each parameter, valid as long as any clone of the program.
+    /// A C function of one `double` for each parameter, valid as long as any clone of this handle.
     pub fn scalar(&self) -> Result<unsafe extern "C" fn(), Error> {
-        let Batch { func, isa, .. } = &self.0.batch;
-        Ok(self.0.scalar.get_or_try_init(|| ScalarEntry::new(func, *isa).map(Box::new))?.pointer())
+        let compile = || ScalarEntry::new(&self.0.batch, &self.0.context).map(Box::new);
+        Ok(self.0.scalar.get_or_try_init(compile)?.pointer())
     }
 
     #[inline]
     fn check_counts(&self, inputs: usize, outputs: usize) {
-        let expected = (self.0.batch.func.params.len(), self.0.outputs);
+        let expected = (self.0.batch.optimised.params.len(), self.0.batch.outputs);
         assert_eq!((inputs, outputs), expected, "one array for each parameter and each output");
     }
 }

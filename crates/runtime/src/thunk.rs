@@ -1,35 +1,47 @@
-//! Scalar function pointers for the interpreter, from a pool that is part of the library's own code.
+//! Scalar function pointers without generated code, from a pool that is part of the library itself.
 //!
 //! Thunk number n loads n and jumps to a stub, which saves the argument registers and calls
-//! [`interpret_call`].
+//! [`dispatch`].
 
-use crate::interpret;
-use oribi_ir::Func;
+use crate::batch::Few;
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 pub const POOL_SIZE: usize = 4096;
 
+/// Takes the bits of each parameter.
+type Body = dyn Fn(&[u64]) -> f64 + Send + Sync;
+
+struct Function {
+    params: usize,
+    body: Box<Body>,
+}
+
 /// The function of each thunk that is in use. Its [`Thunk`] keeps it alive.
-static FUNCTIONS: [AtomicPtr<Func>; POOL_SIZE] = [const { AtomicPtr::new(null_mut()) }; POOL_SIZE];
+static FUNCTIONS: [AtomicPtr<Function>; POOL_SIZE] =
+    [const { AtomicPtr::new(null_mut()) }; POOL_SIZE];
 
 pub struct Thunk {
     number: usize,
-    _func: Arc<Func>,
+    _function: Arc<Function>,
 }
 
 impl Thunk {
-    /// A thunk for a function of the point form with one output, unless all are in use.
-    pub fn new(func: Arc<Func>) -> Option<Thunk> {
-        let address = Arc::as_ptr(&func).cast_mut();
-        let claim = |slot: &AtomicPtr<Func>| {
+    /// A C function of `params` doubles, unless all thunks are in use.
+    pub fn new(
+        params: usize,
+        body: impl Fn(&[u64]) -> f64 + Send + Sync + 'static,
+    ) -> Option<Thunk> {
+        let function = Arc::new(Function { params, body: Box::new(body) });
+        let address = Arc::as_ptr(&function).cast_mut();
+        let claim = |slot: &AtomicPtr<Function>| {
             slot.load(Ordering::Relaxed).is_null()
                 && slot
                     .compare_exchange(null_mut(), address, Ordering::AcqRel, Ordering::Relaxed)
                     .is_ok()
         };
-        Some(Thunk { number: FUNCTIONS.iter().position(claim)?, _func: func })
+        Some(Thunk { number: FUNCTIONS.iter().position(claim)?, _function: function })
     }
 
     pub fn address(&self) -> *const u8 {
@@ -46,22 +58,20 @@ impl Drop for Thunk {
 /// # Safety
 /// Thunk `number` must be in use, and called with its function's parameters: the first ones saved at
 /// `in_registers`, and the others at `on_stack`.
-unsafe extern "C" fn interpret_call(
+unsafe extern "C" fn dispatch(
     number: usize,
     in_registers: *const u64,
     on_stack: *const u64,
 ) -> f64 {
-    let mut result = [0];
-    // SAFETY: the caller vouches for the pointers, and the point form touches only its own tables.
+    // SAFETY: the caller's promise.
     unsafe {
-        let func = &*FUNCTIONS[number].load(Ordering::Acquire);
+        let function = &*FUNCTIONS[number].load(Ordering::Acquire);
         let param = |index: usize| match index.checked_sub(pool::REGISTER_PARAMS) {
             None => *in_registers.add(index),
             Some(index) => *on_stack.add(index),
         };
-        interpret::run(func, &(0..func.params.len()).map(param).collect::<Vec<_>>(), &mut result);
+        (function.body)(&(0..function.params).map(param).collect::<Few<_>>())
     }
-    f64::from_bits(result[0])
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -87,12 +97,12 @@ mod pool {
             ".endr",
             "mov rsi, rsp",
             "lea rdx, [rsp + 80]",
-            "call {interpret}",
+            "call {dispatch}",
             "add rsp, 72",
             "ret",
             count = const super::POOL_SIZE,
             bytes = const THUNK_BYTES,
-            interpret = sym super::interpret_call,
+            dispatch = sym super::dispatch,
         )
     }
 }

@@ -113,6 +113,7 @@ impl Allocator<'_> {
             self.state.move_all(vec![self.move_to(to, result)]);
         }
         self.execute(0, Reg::NONE, [Reg::NONE; MAX_INPUTS], None);
+        self.finish_reads(self.at..self.at + 1);
     }
 
     #[inline]

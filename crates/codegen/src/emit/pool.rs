@@ -51,8 +51,12 @@ impl Pool {
 
     fn append(&mut self, func: &Func, constant: Constant, class: &Class, size: usize) {
         let start = self.image.len();
-        let mut words =
-            |words: &[u64]| words.iter().for_each(|word| self.image.extend(word.to_le_bytes()));
+        let element_bytes = class.types[0].elem.bits() as usize / 8;
+        let mut elements = |elements: &[u64]| {
+            elements
+                .iter()
+                .for_each(|bits| self.image.extend(&bits.to_le_bytes()[..element_bytes]));
+        };
         match constant {
             Constant::Lanes(holds) if class.types[0].elem == Elem::Mask => {
                 let bits = usize::from(class.types[0].lanes)
@@ -61,11 +65,11 @@ impl Pool {
                 self.image
                     .extend((0..bits).step_by(8).map(|done| u8::MAX >> (8 - (bits - done).min(8))));
             }
-            Constant::Lanes(bits) => (0..size / 8).for_each(|_| words(&[bits])),
+            Constant::Lanes(bits) => (0..size / element_bytes).for_each(|_| elements(&[bits])),
             Constant::Row { table, first } => {
-                words(&func.tables[table as usize][first as usize..][..size / 8])
+                elements(&func.tables[table as usize][first as usize..][..size / element_bytes])
             }
-            Constant::TableAddress(table) => words(&func.tables[table as usize]),
+            Constant::TableAddress(table) => elements(&func.tables[table as usize]),
             Constant::CalleeAddress(callee) => {
                 self.relocations.push((start, func.callees[callee as usize]))
             }

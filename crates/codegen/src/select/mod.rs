@@ -10,7 +10,7 @@ use crate::machine::{ClassId, Machine, Rule, Source};
 use crate::mir::{Constant, Kind, MInst, Mir, VReg};
 use graph::Graph;
 use matcher::Match;
-use oribi_ir::{Func, Inst, Op, Type, Value};
+use oribi_ir::{Callee, Func, Inst, Op, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 struct Selector<'a> {
@@ -53,6 +53,7 @@ impl Selector<'_> {
         self.push(Kind::Return, VReg::NONE, result);
 
         let mut ends = Vec::new();
+        let mut callee_arg = None;
         // For each open loop, how many calls had been met at its `repeat`.
         let (mut calls, mut calls_after_loop) = (0, Vec::new());
         for (here, inst) in func.iter().rev() {
@@ -80,9 +81,22 @@ impl Selector<'_> {
                 }
                 Op::Call => {
                     calls += 1;
-                    let class = self.graph.class_of(Type::ADDR);
-                    let callee = self.constant(class, Constant::CalleeAddress(inst.imm()));
+                    let callee = if func.callees[inst.imm() as usize] == Callee::Indirect {
+                        let args = func.call_args(here);
+                        callee_arg = Some(here.index() - args.len());
+                        self.need(args[0].args[0])
+                    } else {
+                        self.constant(
+                            self.graph.class_of(Type::ADDR),
+                            Constant::CalleeAddress(inst.imm()),
+                        )
+                    };
                     self.push(Kind::Call, VReg(here.0), callee);
+                }
+                Op::Arg if callee_arg == Some(here.index()) => {}
+                Op::Exit => {
+                    let given = if result == VReg::NONE { result } else { self.need(inst.args[0]) };
+                    self.push(Kind::Return, VReg::NONE, given);
                 }
                 Op::Arg | Op::LeaveFp => {
                     let input = self.need(inst.args[0]);

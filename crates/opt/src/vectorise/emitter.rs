@@ -1,90 +1,98 @@
-//! Writes the values of one turn of the loop: operations, loads, stores and masks.
+//! Maps the values of the point form to scalars and vectors, and writes plain operations.
 
+use super::masks::Narrowing;
 use super::plan::Plan;
-use super::{BatchParam, MAX_COPIES, POINT_BYTES, Shape, Traversal};
+use super::shape::{Shape, Traversal, Width};
+use crate::abi::BatchParam;
 use crate::scopes::{Scope, Scopes};
 use oribi_ir::{Builder, Elem, Func, Hint, Inst, Op, Type, Value};
 
-/// One vector for each copy. Entries past [`Shape::copies`] mean nothing.
-pub type Copies = [Value; MAX_COPIES];
-
-/// Vectors that serve until the region in which they were written closes.
-type Cached = Option<(Copies, Scope)>;
-
-/// One condition that a point meets on its way to the code being written.
-struct Narrowing {
-    condition: Value,
-    holds: bool,
-    /// The lanes that meet this condition and all outer ones.
-    lanes: Cached,
+/// One value for each copy. They are written by the same steps, and so lie evenly apart.
+#[derive(Clone, Copy)]
+pub struct Copies {
+    first: Value,
+    stride: u32,
 }
+
+impl Copies {
+    pub fn all(value: Value) -> Copies {
+        Copies { first: value, stride: 0 }
+    }
+
+    #[inline]
+    pub fn get(self, copy: u32) -> Value {
+        Value(self.first.0 + copy * self.stride)
+    }
+}
+
+/// By width, vectors that serve until the region in which they were written closes.
+pub type Cached = [Option<(Copies, Scope)>; 2];
 
 pub struct Emitter<'a> {
     pub source: &'a Func,
     pub plan: Plan,
     pub shape: Shape,
-    pub out: &'a mut Builder,
+    pub out: Builder,
+    host_state: Value,
     /// The offset into every array of this turn's first point.
-    offset: Value,
+    pub offset: Value,
     /// The regions of `out`, not those of `source`.
-    scopes: Scopes,
+    pub scopes: Scopes,
     /// By source value, for those that are the same at all points.
     pub scalars: Vec<Value>,
     /// By source value, and then by parameter.
     vectors: Vec<Cached>,
-    /// The lanes before the end of the arrays, unless all are.
-    within_arrays: Option<Copies>,
-    path: Vec<Narrowing>,
+    /// What a point meets on its way to the code being written, outermost first.
+    pub path: Vec<Narrowing>,
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(source: &'a Func, shape: Shape, out: &'a mut Builder, offset: Value) -> Self {
+    pub fn new(source: &'a Func, shape: Shape) -> Self {
+        let mut out = Builder::from(Func {
+            params: vec![Type::ADDR; BatchParam::COUNT],
+            insts: Vec::with_capacity(
+                64 + source.insts.len() * (1 + shape.copies_of(Width::Wide) as usize),
+            ),
+            tables: source.tables.clone(),
+            ..Func::default()
+        });
         Emitter {
             source,
             plan: Plan::new(source),
             shape,
+            host_state: out.op(Op::EnterFp, &[]),
             out,
-            offset,
+            offset: Value(0),
             scopes: Scopes::new(),
             scalars: vec![Value(0); source.insts.len()],
-            vectors: vec![None; source.insts.len() + source.params.len()],
-            within_arrays: None,
+            vectors: vec![[None; 2]; source.insts.len() + source.params.len()],
             path: Vec::new(),
         }
     }
 
-    pub fn turn(mut self) {
-        if self.shape.traversal == Traversal::Masked {
-            self.within_arrays = Some(self.lanes_before_end());
+    /// What precedes every return.
+    pub fn restore_host(&mut self) {
+        if self.shape.traversal == Traversal::Streaming {
+            self.out.op(Op::Fence, &[]);
         }
-        let outputs = self.source.outputs();
-        self.write_up_to(Value((self.source.insts.len() - outputs.len()) as u32));
-        let results: Vec<Copies> =
-            outputs.iter().map(|output| self.vector(output.args[0])).collect();
-        for (number, result) in results.into_iter().enumerate() {
-            let addresses = self.addresses(BatchParam::Outputs, number);
-            match (self.within_arrays, self.shape.traversal) {
-                (Some(mask), _) => self.each(Op::StoreMasked, [addresses, result, mask]),
-                (None, Traversal::Streaming) => self.each(Op::StoreStream, [addresses, result]),
-                (None, _) => self.each(Op::Store, [addresses, result]),
-            };
-        }
+        self.out.op(Op::LeaveFp, &[self.host_state]);
     }
 
     /// Writes an instruction that is no part of a region's frame, unless it waits for its first use.
     #[inline]
     pub fn operation(&mut self, value: Value, inst: Inst) {
-        let fact = self.plan.facts[value.index()];
+        let fact = self.plan.fact(value);
         match inst.op {
-            Op::Const | Op::Undef | Op::Param | Op::Arg => {}
-            Op::Call => self.call(value),
-            Op::Binding => {
-                self.scalars[value.index()] =
-                    self.slot(BatchParam::Bindings, inst.imm() as usize, inst.ty)
-            }
+            Op::Const | Op::Undef | Op::Param | Op::Binding | Op::Table | Op::Arg | Op::Result => {}
+            Op::Call => self.call(value, inst),
+            Op::Read => self.read(value, inst),
+            Op::LoadLocal => self.load_local(value, inst),
+            Op::StoreLocal => self.store_local(inst),
+            Op::Fault => self.fault(inst.imm()),
+            Op::Abort => self.abort(inst.imm()),
             _ if fact.lazy_depth > 0 => {}
             _ if fact.varying => {
-                let copies = self.widen(inst);
+                let copies = self.widen(inst, fact.width);
                 self.define(value, copies);
             }
             _ => {
@@ -96,73 +104,119 @@ impl<'a> Emitter<'a> {
 
     /// A source value that is the same at all points.
     pub fn scalar(&mut self, value: Value) -> Value {
-        match self.source[value] {
-            inst @ Inst { op: Op::Const | Op::Undef, .. } => self.out.push(inst),
+        let inst = self.source[value];
+        match inst.op {
+            Op::Const | Op::Undef | Op::Table => self.out.push(inst),
+            Op::Binding => self.slot(BatchParam::Bindings, inst.imm() as usize, inst.ty),
             _ => self.scalars[value.index()],
         }
     }
 
-    /// Any source value, written here if no visible vectors hold it yet.
+    /// Any source value, written here if no visible vectors hold it yet. `width` counts for masks only.
     #[inline]
-    pub fn vector(&mut self, value: Value) -> Copies {
-        let inst = self.source[value];
+    pub fn vector(&mut self, value: Value, width: Width) -> Copies {
+        let inst = &self.source[value];
+        let width = if inst.ty.elem == Elem::Mask { width } else { self.plan.fact(value).width };
         let key = match inst.op {
             Op::Param => self.source.insts.len() + inst.imm() as usize,
             _ => value.index(),
         };
-        match self.vectors[key] {
-            Some((copies, scope)) if self.scopes.sees(scope) => copies,
-            _ => {
-                let copies = self.on_demand(value, inst);
-                self.vectors[key] = Some((copies, self.scopes.current()));
-                copies
-            }
-        }
+        self.visible(&self.vectors[key], width).unwrap_or_else(|| {
+            let copies = self.on_demand(value, width);
+            self.vectors[key][width as usize] = Some((copies, self.scopes.current()));
+            copies
+        })
     }
 
-    fn on_demand(&mut self, value: Value, inst: Inst) -> Copies {
-        let ty = inst.ty.with_lanes(self.shape.lanes);
+    /// A source value in its own width.
+    pub fn natural(&mut self, value: Value) -> Copies {
+        self.vector(value, self.plan.fact(value).width)
+    }
+
+    #[inline]
+    pub fn visible(&self, cached: &Cached, width: Width) -> Option<Copies> {
+        cached[width as usize]
+            .filter(|&(_, scope)| self.scopes.sees(scope))
+            .map(|(copies, _)| copies)
+    }
+
+    fn on_demand(&mut self, value: Value, width: Width) -> Copies {
+        let (inst, fact) = (self.source[value], self.plan.fact(value));
+        let ty = inst.ty.with_lanes(self.shape.lanes_of(width));
         match inst.op {
-            Op::Const | Op::Undef => [self.out.push(Inst { ty, ..inst }); MAX_COPIES],
-            Op::Param => {
-                let addresses = self.addresses(BatchParam::Inputs, inst.imm() as usize);
-                let mask = self.within_arrays;
-                self.copies(|out, k| match mask {
-                    Some(mask) => out.typed(Op::LoadMasked, ty, &[addresses[k], mask[k]]),
-                    None => out.typed(Op::Load, ty, &[addresses[k]]),
-                })
+            Op::Const | Op::Undef => Copies::all(self.out.push(Inst { ty, ..inst })),
+            Op::Param => self.load_input(inst.imm() as usize),
+            _ if width != fact.width
+                && (fact.varying
+                    || self.visible(&self.vectors[value.index()], fact.width).is_some()) =>
+            {
+                let own = self.natural(value);
+                self.convert_mask(own, width)
             }
-            _ if self.plan.varies(value) => self.widen(inst),
-            _ => [self.out.typed(Op::Splat, ty, &[self.scalars[value.index()]]); MAX_COPIES],
+            _ if fact.varying => self.widen(inst, width),
+            _ => {
+                let scalar = self.scalar(value);
+                Copies::all(self.out.typed(Op::Splat, ty, &[scalar]))
+            }
         }
     }
 
     #[inline]
-    fn widen(&mut self, inst: Inst) -> Copies {
-        let mut operands = inst.args.map(|word| [word; MAX_COPIES]);
+    fn widen(&mut self, inst: Inst, width: Width) -> Copies {
+        let mut operands = inst.args.map(Copies::all);
         for (copies, &operand) in operands.iter_mut().zip(inst.operands()) {
-            *copies = self.vector(operand);
+            *copies = self.vector(operand, width);
         }
-        let ty = inst.ty.with_lanes(self.shape.lanes);
-        let [a, b, c] = operands;
-        self.copies(|out, k| out.push(Inst { op: inst.op, ty, args: [a[k], b[k], c[k]] }))
+        let ty = inst.ty.with_lanes(self.shape.lanes_of(width));
+        if inst.op == Op::Convert {
+            return self.convert(operands[0], ty, width);
+        }
+        self.copies(width, |out, k| {
+            out.push(Inst { op: inst.op, ty, args: operands.map(|copies| copies.get(k)) })
+        })
     }
 
-    pub fn define(&mut self, value: Value, copies: Copies) {
-        self.vectors[value.index()] = Some((copies, self.scopes.current()));
+    /// Numbers of the other width as vectors of type `ty`, whose width is `width`.
+    pub fn convert(&mut self, numbers: Copies, ty: Type, width: Width) -> Copies {
+        self.copies(width, |out, k| match width {
+            Width::Packed => out.typed(Op::Pack, ty, &[numbers.get(2 * k), numbers.get(2 * k + 1)]),
+            Width::Wide => out.typed(
+                [Op::UnpackLow, Op::UnpackHigh][k as usize % 2],
+                ty,
+                &[numbers.get(k / 2)],
+            ),
+        })
     }
 
+    /// Gives a source value its vectors, in its own width.
     #[inline]
-    pub fn copies(&mut self, mut write: impl FnMut(&mut Builder, usize) -> Value) -> Copies {
-        let mut copies = [Value(0); MAX_COPIES];
-        for (k, copy) in copies.iter_mut().enumerate().take(self.shape.copies.into()) {
-            *copy = write(self.out, k);
+    pub fn define(&mut self, value: Value, copies: Copies) {
+        let cached = &mut self.vectors[value.index()];
+        *cached = [None; 2];
+        cached[self.plan.fact(value).width as usize] = Some((copies, self.scopes.current()));
+    }
+
+    /// `write` must append as many instructions for one copy as for another.
+    #[inline]
+    pub fn copies(
+        &mut self,
+        width: Width,
+        mut write: impl FnMut(&mut Builder, u32) -> Value,
+    ) -> Copies {
+        let before = self.out.insts.len();
+        let copies = Copies {
+            first: write(&mut self.out, 0),
+            stride: (self.out.insts.len() - before) as u32,
+        };
+        for k in 1..self.shape.copies_of(width) {
+            let written = write(&mut self.out, k);
+            debug_assert_eq!(written, copies.get(k));
         }
         copies
     }
 
-    pub fn each<const N: usize>(&mut self, op: Op, operands: [Copies; N]) -> Copies {
-        self.copies(|out, k| out.op(op, &operands.map(|copies| copies[k])))
+    pub fn each<const N: usize>(&mut self, width: Width, op: Op, operands: [Copies; N]) -> Copies {
+        self.copies(width, |out, k| out.op(op, &operands.map(|copies| copies.get(k))))
     }
 
     pub fn begin_if(&mut self, condition: Value, hint: Hint) {
@@ -175,96 +229,10 @@ impl<'a> Emitter<'a> {
         self.scopes.pass(op);
     }
 
-    /// Keeps the code that follows to the points at which the source mask `condition` is `holds`.
-    pub fn narrow(&mut self, condition: Value, holds: bool) {
-        self.path.push(Narrowing { condition, holds, lanes: None });
-    }
-
-    pub fn unnarrow(&mut self) {
-        self.path.pop();
-    }
-
-    /// The lanes whose points reach the code being written, unless all do.
-    pub fn active(&mut self) -> Option<Copies> {
-        let visible =
-            |step: &Narrowing| step.lanes.is_some_and(|(_, scope)| self.scopes.sees(scope));
-        let known = self.path.iter().rposition(visible);
-        let mut lanes = match known {
-            Some(depth) => self.path[depth].lanes.map(|(lanes, _)| lanes),
-            None => self.within_arrays,
-        };
-        for depth in known.map_or(0, |depth| depth + 1)..self.path.len() {
-            let condition = self.vector(self.path[depth].condition);
-            let narrowed = self.restrict(lanes, condition, self.path[depth].holds);
-            self.path[depth].lanes = Some((narrowed, self.scopes.current()));
-            lanes = Some(narrowed);
-        }
-        lanes
-    }
-
-    fn restrict(&mut self, lanes: Option<Copies>, condition: Copies, holds: bool) -> Copies {
-        let met = if holds { condition } else { self.each(Op::Not, [condition]) };
-        lanes.map_or(met, |lanes| self.each(Op::And, [lanes, met]))
-    }
-
-    /// Whether the source mask `condition` is `holds` at any active point. Its masks are not kept,
-    /// which leaves the selector free to chain the comparisons.
-    pub fn any_active(&mut self, condition: Value, holds: bool) -> Value {
-        let active = self.active();
-        self.scopes.pass(Op::If);
-        let condition = self.vector(condition);
-        self.scopes.pass(Op::End);
-        let lanes = if active.is_none() && !holds {
-            let everywhere = self.across(Op::And, condition);
-            self.out.op(Op::Not, &[everywhere])
-        } else {
-            let met = self.restrict(active, condition, holds);
-            self.across(Op::Or, met)
-        };
-        self.out.op(Op::Any, &[lanes])
-    }
-
-    fn across(&mut self, op: Op, masks: Copies) -> Value {
-        let rest = &masks[1..self.shape.copies.into()];
-        rest.iter().fold(masks[0], |so_far, &mask| self.out.op(op, &[so_far, mask]))
-    }
-
-    /// Entry `number` of the array of 64-bit slots that `param` points to.
-    fn slot(&mut self, param: BatchParam, number: usize, ty: Type) -> Value {
+    /// Entry `number` of the array of 64-bit words that `param` points to.
+    pub fn slot(&mut self, param: BatchParam, number: usize, ty: Type) -> Value {
         let slots = self.out.param(param as usize);
         let address = self.out.with_constant(Op::Add, slots, 8 * number as u64);
         self.out.typed(Op::Load, ty, &[address])
-    }
-
-    /// Where this turn's vectors lie in one array. The pointer is read anew in each turn, which costs
-    /// less than a register would, and works for any number of arrays.
-    fn addresses(&mut self, arrays: BatchParam, number: usize) -> Copies {
-        let array = self.slot(arrays, number, Type::ADDR);
-        let first = self.out.op(Op::Add, &[array, self.offset]);
-        self.vectors_from(first)
-    }
-
-    /// The addresses of consecutive vectors, one for each copy.
-    pub fn vectors_from(&mut self, first: Value) -> Copies {
-        let vector_bytes = u64::from(self.shape.lanes) * POINT_BYTES;
-        self.copies(|out, k| match k {
-            0 => first,
-            _ => out.with_constant(Op::Add, first, k as u64 * vector_bytes),
-        })
-    }
-
-    fn lanes_before_end(&mut self) -> Copies {
-        let ty = Type::I64.with_lanes(self.shape.lanes);
-        let end = self.out.param(BatchParam::End as usize);
-        let remaining = self.out.op(Op::Sub, &[end, self.offset]);
-        let remaining = self.out.bitcast(Elem::I64, remaining);
-        let remaining = self.out.typed(Op::Splat, ty, &[remaining]);
-        let offsets = (0..self.shape.points() as u64).map(|point| point * POINT_BYTES).collect();
-        let table = Value(self.out.table(offsets));
-        self.copies(|out, k| {
-            let first = Value(k as u32 * u32::from(ty.lanes));
-            let offsets = out.push(Inst { op: Op::Row, ty, args: [Value(0), first, table] });
-            out.op(Op::Lt, &[offsets, remaining])
-        })
     }
 }

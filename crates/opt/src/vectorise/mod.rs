@@ -6,88 +6,47 @@
 //! arm that no lane takes. All inputs are read before any output is written, so an output array may
 //! be an input array.
 
-mod call;
+mod arrays;
+mod calls;
 mod emitter;
+mod faults;
+mod loops;
+mod masks;
 mod plan;
 mod regions;
+mod rows;
+mod shape;
 
-pub use plan::interleaving;
+pub use shape::{Shape, Traversal, interleaving};
 
+use crate::abi::BatchParam;
 use emitter::Emitter;
-use oribi_ir::{Builder, Func, Op, Type};
+use oribi_ir::{Func, Op, Value};
 
-const MAX_COPIES: usize = 4;
 const POINT_BYTES: u64 = 8;
 
-/// The parameters of the vector form, all addresses or counts of bytes.
-#[derive(Clone, Copy)]
-pub enum BatchParam {
-    /// The offset into every array of the first point to compute.
-    Start,
-    /// The offset after the last point.
-    End,
-    /// One pointer for each parameter of the point form.
-    Inputs,
-    /// One pointer for each output.
-    Outputs,
-    /// The 64-bit slots that `binding` reads.
-    Bindings,
-    /// The record in which one call reports a fault.
-    Status,
-}
-
-impl BatchParam {
-    pub const COUNT: usize = BatchParam::Status as usize + 1;
-}
-
-/// How the loop reads and writes the arrays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Traversal {
-    /// Any number of points: lanes past the end touch no memory.
-    Masked,
-    /// A multiple of [`Shape::points`].
-    Whole,
-    /// As `Whole`, with outputs that are aligned to a vector and bypass the caches.
-    Streaming,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub lanes: u8,
-    /// The vectors in one turn of the loop: 1 to 4.
-    pub copies: u8,
-    pub traversal: Traversal,
-}
-
-impl Shape {
-    /// The points in one turn of the loop.
-    pub fn points(&self) -> usize {
-        usize::from(self.lanes) * usize::from(self.copies)
-    }
-}
-
-/// The vector form of an optimised function. It takes the [`BatchParam`]s and has no result.
+/// The vector form of a lowered function. It takes the [`BatchParam`]s and has no result.
 pub fn vectorise(func: &Func, shape: Shape) -> Func {
-    let mut out = Builder::from(Func {
-        params: vec![Type::ADDR; BatchParam::COUNT],
-        insts: Vec::with_capacity(64 + func.insts.len() * (1 + usize::from(shape.copies))),
-        tables: func.tables.clone(),
-        ..Func::default()
-    });
-    let host_state = out.op(Op::EnterFp, &[]);
-    let start = out.param(BatchParam::Start as usize);
-    let end = out.param(BatchParam::End as usize);
-    out.while_loop(
-        [start],
-        |out, [offset]| out.op(Op::Lt, &[offset, end]),
-        |out, [offset]| {
-            Emitter::new(func, shape, out, offset).turn();
-            [out.with_constant(Op::Add, offset, shape.points() as u64 * POINT_BYTES)]
-        },
-    );
-    if shape.traversal == Traversal::Streaming {
-        out.op(Op::Fence, &[]);
-    }
-    out.op(Op::LeaveFp, &[host_state]);
-    crate::verified("vectorise", out.finish(&[]))
+    let mut emitter = Emitter::new(func, shape);
+    let per_point = emitter.plan.uniform_prefix(func);
+    emitter.write(Value(0)..per_point);
+
+    let start = emitter.out.param(BatchParam::Start as usize);
+    let end = emitter.out.param(BatchParam::End as usize);
+    emitter.marker(Op::Loop, &[]);
+    emitter.offset = emitter.out.op(Op::Carry, &[start]);
+    let has_points = emitter.out.op(Op::Lt, &[emitter.offset, end]);
+    emitter.marker(Op::While, &[has_points]);
+
+    emitter.mask_past_end();
+    emitter.clear_poison();
+    emitter.write(per_point..Value((func.insts.len() - func.outputs().len()) as u32));
+    emitter.store_outputs();
+
+    let next =
+        emitter.out.with_constant(Op::Add, emitter.offset, shape.points() as u64 * POINT_BYTES);
+    emitter.out.op(Op::Next, &[emitter.offset, next]);
+    emitter.marker(Op::Repeat, &[]);
+    emitter.restore_host();
+    crate::verified("vectorise", emitter.out.finish(&[]))
 }

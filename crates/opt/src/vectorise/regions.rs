@@ -1,23 +1,22 @@
-//! Writes conditionals and loops. Where all points agree they stay real branches. Elsewhere:
+//! Walks the function and writes its conditionals. Where all points agree they stay real branches.
+//! Elsewhere:
 //!
 //! ```text
-//! costly arm                 rare second arm             loop
+//! costly arm                 rare second arm
 //!
-//! if any(lanes)              a = first arm               loop
-//!   x = arm                  if not any(rare lanes)        x = carry first
-//! else                       else                          while any(active and c)
-//! end                          b = second arm              y = body
-//! a = phi x, undef             m = select c, a, b          next x, select(c, y, x)
-//! ...                        end                         repeat
+//! if any(lanes)              a = first arm
+//!   x = arm                  if not any(rare lanes)
+//! else                       else
+//! end                          b = second arm
+//! a = phi x, undef             m = select c, a, b
+//! ...                        end
 //! select c, a, b             phi a, m
 //! ```
-//!
-//! The carries of a lane that has left its loop keep their values, so what precedes the `while` keeps
-//! coming out the same for that lane, the false condition included.
 
-use super::MAX_COPIES;
 use super::emitter::{Copies, Emitter};
+use super::loops::Divergence;
 use oribi_ir::{Func, Hint, Inst, Op, Value};
+use std::ops::Range;
 
 /// What remains to be written, on a stack. Arms are named by the marker that opens them.
 #[derive(Clone, Copy)]
@@ -46,7 +45,7 @@ impl Conditional {
     }
 
     /// The instructions of the arm that `opener` opens.
-    fn arm(self, opener: Value) -> std::ops::Range<Value> {
+    fn arm(self, opener: Value) -> Range<Value> {
         Value(opener.0 + 1)..if opener == self.first { self.second } else { self.end }
     }
 
@@ -57,18 +56,20 @@ impl Conditional {
 }
 
 impl Emitter<'_> {
-    pub fn write_up_to(&mut self, end: Value) {
-        let mut tasks = vec![Task::Range(Value(0), end)];
+    /// Writes a stretch of whole regions.
+    pub fn write(&mut self, stretch: Range<Value>) {
+        let mut tasks = vec![Task::Range(stretch.start, stretch.end)];
+        let mut loops = Vec::new();
         // The first arms' results of the open conditionals.
         let mut results = Vec::new();
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Range(from, to) => self.range(from, to, &mut tasks),
+                Task::Range(from, to) => self.range(from, to, &mut tasks, &mut loops),
                 Task::OpenArm(region, opener) => self.open_arm(region, opener),
                 Task::CloseArm(region, opener) => self.close_arm(region, opener),
                 Task::Select(region) => {
                     for (phi, inst) in region.phis(self.source) {
-                        let selected = self.select(region.condition, inst.args[0], inst.args[1]);
+                        let selected = self.select(region.condition, phi, inst);
                         self.define(phi, selected);
                     }
                 }
@@ -87,14 +88,20 @@ impl Emitter<'_> {
     }
 
     /// Writes instructions up to the first conditional, and leaves that and the rest as tasks.
-    fn range(&mut self, from: Value, to: Value, tasks: &mut Vec<Task>) {
+    fn range(
+        &mut self,
+        from: Value,
+        to: Value,
+        tasks: &mut Vec<Task>,
+        loops: &mut Vec<Option<Divergence>>,
+    ) {
         for here in (from.0..to.0).map(Value) {
             let inst = self.source[here];
             match inst.op {
                 Op::If => return self.conditional(here, to, tasks),
-                Op::Loop => self.open_loop(here),
-                Op::While => self.test_loop(here),
-                Op::Repeat => self.close_loop(here),
+                Op::Loop => loops.push(self.open_loop(here)),
+                Op::While => self.test_loop(here, loops.last_mut().and_then(Option::as_mut)),
+                Op::Repeat => self.close_loop(here, loops.pop().flatten()),
                 Op::Phi | Op::Carry | Op::Next => {}
                 _ => self.operation(here, inst),
             }
@@ -117,7 +124,7 @@ impl Emitter<'_> {
                 region.write(second),
                 Task::UniformEnd(region),
             ]);
-        } else if hint == Hint::Likely {
+        } else if self.plan.fact(first).speculated {
             self.narrow(condition, true);
             then(&[
                 region.write(first),
@@ -137,7 +144,7 @@ impl Emitter<'_> {
 
     fn open_arm(&mut self, region: Conditional, opener: Value) {
         let holds = opener == region.first;
-        if self.plan.facts[opener.index()].guarded {
+        if self.plan.fact(opener).guarded {
             let taken = self.any_active(region.condition, holds);
             self.begin_if(taken, Hint::None);
         }
@@ -146,7 +153,7 @@ impl Emitter<'_> {
 
     fn close_arm(&mut self, region: Conditional, opener: Value) {
         self.unnarrow();
-        if !self.plan.facts[opener.index()].guarded {
+        if !self.plan.fact(opener).guarded {
             return;
         }
         let source = self.source;
@@ -154,31 +161,40 @@ impl Emitter<'_> {
             .phis(source)
             .map(|(_, phi)| phi.args[usize::from(opener == region.second)])
             .filter(|result| region.arm(opener).contains(result))
-            .filter(|&result| !matches!(source[result].op, Op::Const | Op::Undef | Op::Param))
+            .filter(|&result| {
+                !matches!(source[result].op, Op::Const | Op::Undef | Op::Param | Op::Binding)
+            })
             .collect();
         escaping.sort_unstable();
         escaping.dedup();
-        let computed: Vec<Copies> = escaping.iter().map(|&result| self.vector(result)).collect();
+        let computed: Vec<Copies> = escaping.iter().map(|&result| self.natural(result)).collect();
         self.marker(Op::Else, &[]);
         let skipped: Vec<Value> = computed
             .iter()
-            .map(|copies| self.out.typed(Op::Undef, self.out[copies[0]].ty, &[]))
+            .map(|copies| self.out.typed(Op::Undef, self.out[copies.get(0)].ty, &[]))
             .collect();
         self.marker(Op::End, &[]);
         for ((result, computed), skipped) in escaping.into_iter().zip(computed).zip(skipped) {
-            let merged = self.each(Op::Phi, [computed, [skipped; MAX_COPIES]]);
+            let merged =
+                self.each(self.plan.fact(result).width, Op::Phi, [computed, Copies::all(skipped)]);
             self.define(result, merged);
         }
     }
 
-    fn select(&mut self, condition: Value, first: Value, second: Value) -> Copies {
+    fn select(
+        &mut self,
+        condition: Value,
+        phi: Value,
+        Inst { args: [first, second, _], .. }: Inst,
+    ) -> Copies {
+        let width = self.plan.fact(phi).width;
         match (self.source[first].op, self.source[second].op) {
-            (_, Op::Undef) => self.vector(first),
-            (Op::Undef, _) => self.vector(second),
+            (_, Op::Undef) => self.vector(first, width),
+            (Op::Undef, _) => self.vector(second, width),
             _ => {
-                let (first, second) = (self.vector(first), self.vector(second));
-                let condition = self.vector(condition);
-                self.each(Op::Select, [condition, first, second])
+                let [first, second, condition] =
+                    [first, second, condition].map(|value| self.vector(value, width));
+                self.each(width, Op::Select, [condition, first, second])
             }
         }
     }
@@ -196,8 +212,7 @@ impl Emitter<'_> {
     fn close_rare(&mut self, region: Conditional, results: &mut Vec<Vec<Copies>>) {
         self.unnarrow();
         let phis = region.phis(self.source);
-        let mended =
-            phis.map(|(_, phi)| self.select(region.condition, phi.args[0], phi.args[1])).collect();
+        let mended = phis.map(|(phi, inst)| self.select(region.condition, phi, inst)).collect();
         self.close_with_phis(region, results.pop().unwrap_or_default(), mended);
     }
 
@@ -213,75 +228,27 @@ impl Emitter<'_> {
         }
     }
 
-    /// `input` as the phi or carry `merge` takes it: vectors, or a scalar in the first entry.
-    fn input_of(&mut self, merge: Value, input: Value) -> Copies {
-        if self.plan.varies(merge) { self.vector(input) } else { [self.scalar(input); MAX_COPIES] }
+    /// `input` as the phi or carry `merge` takes it: vectors, or a scalar.
+    pub fn input_of(&mut self, merge: Value, input: Value) -> Copies {
+        let fact = self.plan.fact(merge);
+        if fact.varying { self.vector(input, fact.width) } else { Copies::all(self.scalar(input)) }
     }
 
-    fn merge<const N: usize>(&mut self, merge: Value, op: Op, inputs: [Copies; N]) {
+    /// Writes `op` as often as the phi or carry `merge` has copies.
+    pub fn merged<const N: usize>(&mut self, merge: Value, op: Op, inputs: [Copies; N]) -> Copies {
+        let fact = self.plan.fact(merge);
+        match fact.varying {
+            true => self.each(fact.width, op, inputs),
+            false => Copies::all(self.out.op(op, &inputs.map(|input| input.get(0)))),
+        }
+    }
+
+    pub fn merge<const N: usize>(&mut self, merge: Value, op: Op, inputs: [Copies; N]) {
+        let merged = self.merged(merge, op, inputs);
         if self.plan.varies(merge) {
-            let merged = self.each(op, inputs);
-            self.define(merge, merged);
+            self.define(merge, merged)
         } else {
-            self.scalars[merge.index()] = self.out.op(op, &inputs.map(|input| input[0]));
+            self.scalars[merge.index()] = merged.get(0)
         }
-    }
-
-    fn open_loop(&mut self, head: Value) {
-        let carries = || self.source.merges_after(head);
-        let (with_inputs, again) = (carries(), carries());
-        let inputs: Vec<Copies> =
-            with_inputs.map(|(carry, inst)| self.input_of(carry, inst.args[0])).collect();
-        if self.plan.varies(self.plan.rings[head.index()]) {
-            // Computed once here, not in every round.
-            self.active();
-        }
-        self.marker(Op::Loop, &[]);
-        for ((carry, _), input) in again.zip(inputs) {
-            self.merge(carry, Op::Carry, [input]);
-        }
-    }
-
-    fn test_loop(&mut self, test: Value) {
-        let condition = self.source[test].args[0];
-        let goes_on = if self.plan.varies(test) {
-            self.vector(condition);
-            let any = self.any_active(condition, true);
-            self.narrow(condition, true);
-            any
-        } else {
-            self.scalar(condition)
-        };
-        self.marker(Op::While, &[goes_on]);
-    }
-
-    fn close_loop(&mut self, repeat: Value) {
-        let source = self.source;
-        let head = self.plan.rings[repeat.index()];
-        let test = self.plan.rings[head.index()];
-        let diverges = self.plan.varies(test);
-        if diverges {
-            self.unnarrow();
-        }
-        let nexts =
-            &source.insts[repeat.index() - source.merges_after(head).count()..repeat.index()];
-        let feeds: Vec<[Copies; 2]> = nexts
-            .iter()
-            .map(|&Inst { args: [carry, next, _], .. }| {
-                let next = match diverges {
-                    true => self.select(source[test].args[0], next, carry),
-                    false => self.input_of(carry, next),
-                };
-                [self.input_of(carry, carry), next]
-            })
-            .collect();
-        for (next, feed) in nexts.iter().zip(feeds) {
-            if self.plan.varies(next.args[0]) {
-                self.each(Op::Next, feed);
-            } else {
-                self.out.op(Op::Next, &feed.map(|copies| copies[0]));
-            }
-        }
-        self.marker(Op::Repeat, &[]);
     }
 }

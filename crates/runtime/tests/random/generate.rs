@@ -1,9 +1,10 @@
 //! Random functions of the point form, whose results depend on no NaN's sign or payload.
 
-use oribi_ir::{Builder, Elem, Func, Hint, MathFn, Module, Op, Type, Value};
+use oribi_ir::{Bound, Builder, Elem, Func, Hint, Inst, MathFn, Module, Op, Service, Type, Value};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
+use std::sync::Arc;
 
 const SPECIAL: &[f64] = &[
     0.0,
@@ -38,10 +39,35 @@ pub fn number(rng: &mut SmallRng) -> f64 {
     }
 }
 
+const ARRAY_LEN: u64 = 32;
+const LOCAL_LEN: u64 = 4;
+const NUMBER_SLOT: u32 = 0;
+const ARRAY_SLOT: u32 = 1;
+const SERVICE_SLOT: u32 = 2;
+
+/// Gives the difference and the product of two arguments.
+struct Arithmetic;
+
+impl Service for Arithmetic {
+    fn call(&self, points: usize, args: &[f64], results: &mut [f64]) -> Result<(), String> {
+        for point in 0..points {
+            let (a, b) = (args[point], args[points + point]);
+            (results[point], results[points + point]) = (a - b, a * b);
+        }
+        Ok(())
+    }
+}
+
 /// The last function of the module is the one to run.
 pub fn module(seed: u64) -> Module {
     let mut rng = SmallRng::seed_from_u64(seed);
-    let mut module = Module::default();
+    let array: Vec<f64> = (0..ARRAY_LEN).map(|_| number(&mut rng)).collect();
+    let bindings = vec![
+        Bound::Bits(number(&mut rng).to_bits()),
+        Bound::Words(Arc::new(array)),
+        Bound::Service(Arc::new(Arithmetic)),
+    ];
+    let mut module = Module { funcs: Vec::new(), bindings };
     for remaining in (0..rng.random_range(1..4)).rev() {
         let outputs =
             if remaining == 0 && rng.random_bool(0.3) { rng.random_range(2..5) } else { 1 };
@@ -63,6 +89,7 @@ struct Generator<'a> {
     /// How many more statements to write.
     budget: u32,
     math_share: f64,
+    effect_share: f64,
 }
 
 impl<'a> Generator<'a> {
@@ -70,7 +97,15 @@ impl<'a> Generator<'a> {
         let mut out = Builder::new(vec![Type::F64; params]);
         let visible = (0..params).map(|number| out.param(number)).collect();
         let math_share = *[0.0, 0.05, 0.2].choose(rng).unwrap();
-        Generator { rng, callable, out, visible, budget, math_share }
+        let effect_share = *[0.0, 0.0, 0.1, 0.3].choose(rng).unwrap();
+        if effect_share > 0.0 {
+            out.locals(LOCAL_LEN as u32);
+            for cell in 0..LOCAL_LEN {
+                let operands = [out.constant(Type::I64, cell), out.f64(number(rng))];
+                out.op(Op::StoreLocal, &operands);
+            }
+        }
+        Generator { rng, callable, out, visible, budget, math_share, effect_share }
     }
 
     fn function(mut self, outputs: usize) -> Func {
@@ -157,6 +192,7 @@ impl<'a> Generator<'a> {
                     (0..function.arity()).map(|_| self.pick(Elem::F64)).collect();
                 self.out.math(function, &args)
             }
+            _ if self.rng.random_bool(self.effect_share) => self.beyond_arithmetic(),
             0..4 if depth < 4 => return self.conditional(depth + 1),
             4 if depth < 3 => return self.repetition(depth + 1),
             5 if !self.callable.funcs.is_empty() => {
@@ -175,9 +211,12 @@ impl<'a> Generator<'a> {
                 let operands = [mask, self.pick(elem), self.pick(elem)];
                 self.out.op(Select, &operands)
             }
-            15..18 => self.apply(&[Add, Sub, And, Or, Xor, Not, Eq, Lt], Elem::I64),
+            15..18 => self.apply(
+                &[Add, Sub, Mul, MulHalves, Rem, And, Or, Xor, Not, Eq, Lt, ToFloat],
+                Elem::I64,
+            ),
             18 => {
-                let (op, bits) = (*[Shl, Shr].choose(self.rng).unwrap(), self.any_bits());
+                let (op, bits) = (*[Shl, Shr, Sar].choose(self.rng).unwrap(), self.any_bits());
                 self.out.with_constant(op, bits, self.rng.random_range(0..64))
             }
             19 => {
@@ -187,11 +226,66 @@ impl<'a> Generator<'a> {
                 let index = self.any_bits();
                 self.out.lookup(Elem::F64, entries, index)
             }
-            20..25 => self.apply(&[Sqrt, FNeg, FNeg, FAbs, Floor, Ceil, Trunc, Rint], Elem::F64),
+            20 => {
+                let (real, limit, zero) =
+                    (self.pick(Elem::F64), self.out.f64(9e18), self.out.f64(0.0));
+                let magnitude = self.out.op(FAbs, &[real]);
+                let fits = self.out.op(FLt, &[magnitude, limit]);
+                let real = self.out.op(Select, &[fits, real, zero]);
+                self.out.op(ToInt, &[real])
+            }
+            21..25 => self.apply(&[Sqrt, FNeg, FNeg, FAbs, Floor, Ceil, Trunc, Rint], Elem::F64),
             25..29 => self.apply(&[FMin, FMax, FDiv, Fma], Elem::F64),
             _ => self.apply(&[FAdd, FSub, FMul], Elem::F64),
         };
         self.visible.push(value);
+    }
+
+    /// An index below `len`, a power of two.
+    fn index(&mut self, len: u64) -> Value {
+        let bits = if self.rng.random_bool(0.5) { self.any_bits() } else { self.pick(Elem::I64) };
+        self.out.with_constant(Op::And, bits, len - 1)
+    }
+
+    /// Uses bindings, memory or a service, or has a fault.
+    fn beyond_arithmetic(&mut self) -> Value {
+        let operand = self.pick(Elem::F64);
+        match self.rng.random_range(0..12) {
+            0..2 => self.out.binding(Type::F64, NUMBER_SLOT),
+            2..4 => {
+                let operands = [self.out.binding(Type::ADDR, ARRAY_SLOT), self.index(ARRAY_LEN)];
+                self.out.typed(Op::Read, Type::F64, &operands)
+            }
+            4 => {
+                let len = *[2, 16, 64].choose(self.rng).unwrap();
+                let entries = (0..len).map(|_| number(self.rng).to_bits()).collect();
+                let operands = [self.out.table_address(entries), self.index(len)];
+                self.out.typed(Op::Read, Type::F64, &operands)
+            }
+            5..7 => {
+                let cell = self.index(LOCAL_LEN);
+                self.out.typed(Op::LoadLocal, Type::F64, &[cell])
+            }
+            7..9 => {
+                let cell = self.index(LOCAL_LEN);
+                self.out.op(Op::StoreLocal, &[cell, operand]);
+                operand
+            }
+            9..11 => {
+                let args = [operand, self.pick(Elem::F64)];
+                *self.out.call_service(SERVICE_SLOT, &args, 2).choose(self.rng).unwrap()
+            }
+            _ => {
+                let is_fine = self.out.with_constant(Op::FNe, operand, 2f64.to_bits());
+                self.out.begin_if(is_fine, Hint::Likely);
+                self.out.op(Op::Else, &[]);
+                self.out.push(
+                    Inst::new(Op::Fault, Type::VOID, &[]).with_imm(self.rng.random_range(0..100)),
+                );
+                self.out.op(Op::End, &[]);
+                operand
+            }
+        }
     }
 
     /// A few statements in a scope of their own, and values of these elements to leave it with.
@@ -242,9 +336,10 @@ impl<'a> Generator<'a> {
         let zero = self.out.f64(0.0);
         let initial: Vec<Value> =
             [zero].into_iter().chain(elems.iter().map(|&elem| self.pick(elem))).collect();
-        self.out.op(Op::Loop, &[]);
+        self.out.push(Inst::new(Op::Loop, Type::VOID, &[]).with_imm(self.rng.random_range(0..2)));
         let carries: Vec<Value> =
             initial.into_iter().map(|value| self.out.op(Op::Carry, &[value])).collect();
+        let outer = self.visible.len();
         self.visible.extend(&carries);
         for _ in 0..self.rng.random_range(0..3) {
             self.statement(depth);
@@ -258,6 +353,11 @@ impl<'a> Generator<'a> {
         self.out.op(Op::While, &[goes_on]);
         let count = self.out.with_constant(Op::FAdd, carries[0], 1f64.to_bits());
         let next = self.block(depth, &elems);
+        if self.rng.random_bool(0.7) {
+            // Only carries outlast most loops, and often not the counter.
+            self.visible.truncate(outer);
+            self.visible.extend(&carries[self.rng.random_range(0..2)..]);
+        }
         for (carry, next) in carries.into_iter().zip([count].into_iter().chain(next)) {
             self.out.op(Op::Next, &[carry, next]);
         }

@@ -8,11 +8,12 @@
 #![allow(unsafe_code)]
 
 mod generate;
+mod oracle;
 
-use oribi_ir::interp::Interpreter;
+use oracle::Answer;
 use oribi_ir::{Module, verify};
 use oribi_opt::{PASSES, run_passes};
-use oribi_runtime::{Config, Isa, MathMode, Program};
+use oribi_runtime::{Config, Isa, MathMode, Precision, Program};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -56,31 +57,27 @@ impl Case {
         self.module.funcs[self.root].outputs().len()
     }
 
-    fn interpret(&self, passes: &[(&str, oribi_opt::Pass)], math: MathMode) -> Rows {
-        let func = run_passes(passes, &self.module, self.root, math);
-        let mut interpreter = Interpreter::new(&func);
-        let row = |point: &Vec<f64>| {
-            let mut results = vec![0; self.outputs()];
-            interpreter
-                .compute(&point.iter().map(|x| x.to_bits()).collect::<Vec<_>>(), &mut results);
-            results.into_iter().map(f64::from_bits).collect()
-        };
-        self.points.iter().map(row).collect()
+    fn interpret(&self, passes: &[(&str, oribi_opt::Pass)], config: &Config) -> Answer {
+        let settings = config.settings(config.isa.unwrap_or(Isa::Interp));
+        let func =
+            oribi_opt::lower(run_passes(passes, &self.module, self.root, &settings), &settings);
+        oracle::interpret(&func, &self.module.bindings, &self.points)
     }
 
-    fn program(&self, isa: Isa, math: MathMode) -> Program {
-        Program::new(&self.module, self.root, &Config { isa: Some(isa), math, threads: 1 }).unwrap()
+    fn program(&self, config: &Config) -> Program {
+        Program::new(&self.module, self.root, config).unwrap()
     }
 
-    fn batch(&self, program: &Program) -> Rows {
+    fn batch(&self, program: &Program) -> Answer {
         let column = |number: usize| self.points.iter().map(|point| point[number]).collect();
         let inputs: Rows = (0..self.points[0].len()).map(column).collect();
         let mut outputs = vec![vec![0.0; POINTS]; self.outputs()];
         let sources: Vec<_> = inputs.iter().map(|input| input.as_ptr()).collect();
         let targets: Vec<_> = outputs.iter_mut().map(|output| output.as_mut_ptr()).collect();
         // SAFETY: every array has `POINTS` elements.
-        unsafe { program.run(POINTS, &sources, &targets).unwrap() };
-        (0..POINTS).map(|point| outputs.iter().map(|output| output[point]).collect()).collect()
+        let report = unsafe { program.run(POINTS, &sources, &targets) };
+        let row = |point| outputs.iter().map(|output: &Vec<f64>| output[point]).collect();
+        ((0..POINTS).map(row).collect(), report)
     }
 
     fn scalar(&self, program: &Program) -> Rows {
@@ -96,49 +93,83 @@ impl Case {
         self.points.iter().map(row).collect()
     }
 
-    fn compare(&self, what: &str, found: &Rows, expected: &Rows) {
+    fn compare(&self, what: &str, found: &Answer, expected: &Answer) {
         let same = |(a, b): (&f64, &f64)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
-        for ((point, found), expected) in self.points.iter().zip(found).zip(expected) {
+        for ((point, found), expected) in self.points.iter().zip(&found.0).zip(&expected.0) {
             assert!(
                 found.iter().zip(expected).all(same),
                 "seed {}, {what}: {found:?} for {expected:?} at {point:?}",
                 self.seed
             );
         }
+        assert_eq!(found.1, expected.1, "seed {}, {what}", self.seed);
     }
 
-    fn check_every_entry(&self, math: MathMode, expected: &Rows) {
-        for isa in Isa::ALL.into_iter().filter(|isa| isa.runs_here()) {
-            let program = self.program(isa, math);
-            assert_eq!(program.isa(), isa, "seed {}: {:?}", self.seed, program.fallback());
-            self.compare(&format!("{isa:?} masked"), &self.batch(&program), expected);
-            program.prepare();
-            self.compare(&format!("{isa:?} interleaved"), &self.batch(&program), expected);
-            if self.outputs() == 1 {
-                self.compare(&format!("{isa:?} scalar"), &self.scalar(&program), expected);
-            }
+    fn check_every_entry(&self, config: &Config, expected: &Answer) {
+        // Any width must do, so it need not be the one that the compiler would choose.
+        let interleave = [None, Some(2), Some(3)][self.seed as usize % 3];
+        let (isa, program) = (config.isa.unwrap(), self.program(&Config { interleave, ..*config }));
+        assert_eq!(program.isa(), isa, "seed {}: {:?}", self.seed, program.fallback());
+        self.compare(&format!("{isa:?} masked"), &self.batch(&program), expected);
+        program.prepare();
+        self.compare(&format!("{isa:?} interleaved"), &self.batch(&program), expected);
+        if self.outputs() == 1 {
+            self.compare(
+                &format!("{isa:?} scalar"),
+                &(self.scalar(&program), expected.1.clone()),
+                expected,
+            );
         }
     }
 }
 
-fn is_required(pass: &(&str, oribi_opt::Pass)) -> bool {
-    matches!(pass.0, "inline" | "lower-math")
+/// `config` for each target that runs here.
+fn targets(config: Config) -> impl Iterator<Item = Config> {
+    Isa::ALL
+        .into_iter()
+        .filter(|isa| isa.runs_here())
+        .map(move |isa| Config { isa: Some(isa), ..config })
+}
+
+/// Only inlining is required.
+const NO_OPTIMISATION: &[(&str, oribi_opt::Pass)] = PASSES.split_at(1).0;
+
+fn gives_the_unoptimised_bits_everywhere(config: Config, case: Case) {
+    let expected = case.interpret(NO_OPTIMISATION, &config);
+    targets(config).for_each(|config| case.check_every_entry(&config, &expected));
 }
 
 #[test]
 fn strict_gives_the_unoptimised_bits_everywhere() {
-    let required: Vec<_> = PASSES.iter().copied().filter(is_required).collect();
-    for case in seeds().map(Case::new) {
-        case.check_every_entry(MathMode::Strict, &case.interpret(&required, MathMode::Strict));
+    seeds()
+        .map(Case::new)
+        .for_each(|case| gives_the_unoptimised_bits_everywhere(Config::default(), case));
+}
+
+#[test]
+fn floats_give_the_unoptimised_bits_everywhere() {
+    let config = Config { precision: Precision::F32, ..Config::default() };
+    seeds()
+        .step_by(4)
+        .map(Case::new)
+        .for_each(|case| gives_the_unoptimised_bits_everywhere(config, case));
+}
+
+#[test]
+fn fast_agrees_with_the_interpreter_on_the_same_rewrites() {
+    for case in seeds().step_by(7).map(Case::new) {
+        for config in targets(Config { math: MathMode::Fast, ..Config::default() }) {
+            case.check_every_entry(&config, &case.interpret(PASSES, &config));
+        }
     }
 }
 
 #[test]
-fn fast_and_libm_agree_between_targets() {
+fn libm_agrees_between_targets() {
+    let config = Config { math: MathMode::Libm, isa: Some(Isa::Interp), ..Config::default() };
     for case in seeds().step_by(5).map(Case::new) {
-        case.check_every_entry(MathMode::Fast, &case.interpret(PASSES, MathMode::Fast));
-        let interpreted = case.batch(&case.program(Isa::Interp, MathMode::Libm));
-        case.check_every_entry(MathMode::Libm, &interpreted);
+        let expected = case.batch(&case.program(&config));
+        targets(config).for_each(|config| case.check_every_entry(&config, &expected));
     }
 }
 
@@ -147,8 +178,7 @@ fn any_order_of_passes_keeps_the_strict_bits() {
     for case in seeds().step_by(2).map(Case::new) {
         let mut passes = PASSES.repeat(2);
         passes.shuffle(&mut SmallRng::seed_from_u64(case.seed));
-        passes.extend(PASSES.iter().copied().filter(is_required));
-        let expected = case.interpret(PASSES, MathMode::Strict);
-        case.compare("shuffled passes", &case.interpret(&passes, MathMode::Strict), &expected);
+        let expected = case.interpret(NO_OPTIMISATION, &Config::default());
+        case.compare("shuffled passes", &case.interpret(&passes, &Config::default()), &expected);
     }
 }

@@ -1,0 +1,153 @@
+//! Look-ups, and masked or indexed memory operations for machines that must take them lane by lane.
+
+use oribi_ir::{Builder, Elem, Hint, Inst, Op, OpSet, Type, Value};
+
+/// Scratch memory in which vectors are taken apart and put together.
+#[derive(Clone, Copy)]
+pub struct Staging {
+    start: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Staged {
+    Data,
+    Indices,
+    Mask,
+}
+
+/// A scalar integer of either width as an address.
+fn as_address(out: &mut Builder, int: Value) -> Value {
+    let wide = if out[int].ty == Type::I32 { out.op(Op::Convert, &[int]) } else { int };
+    out.bitcast(Elem::Addr, wide)
+}
+
+fn load_element(out: &mut Builder, ty: Type, base: Value, index: Value) -> Value {
+    let offset = out.with_constant(Op::Shl, index, ty.bytes().ilog2().into());
+    let address = out.op(Op::Add, &[base, offset]);
+    out.typed(Op::Load, ty, &[address])
+}
+
+impl Staging {
+    /// Leaves the first `taken` bytes of scratch memory alone.
+    pub fn after(taken: u32) -> Staging {
+        Staging { start: taken.next_multiple_of(64) }
+    }
+
+    /// Permutes a table that fits one or two registers, and reads a longer one from memory.
+    pub fn lookup(self, out: &mut Builder, inst: Inst, native: OpSet) -> Value {
+        let (index, mut table, ty) = (inst.args[0], inst.imm(), inst.ty);
+        let (len, lanes) = (out.tables[table as usize].len(), usize::from(ty.lanes));
+        let row = |out: &mut Builder, table: u32, first: usize| {
+            out.push(Inst { op: Op::Row, ty, args: [Value(0), Value(first as u32), Value(table)] })
+        };
+        if lanes > 1 && len <= lanes && native.contains(Op::Permute) {
+            let repeated = out.table(out.tables[table as usize].repeat(lanes / len).into());
+            let entries = row(out, repeated, 0);
+            return out.op(Op::Permute, &[index, entries]);
+        }
+        if lanes > 1 && len == 2 * lanes && native.contains(Op::Permute2) {
+            let (low, high) = (row(out, table, 0), row(out, table, lanes));
+            return out.op(Op::Permute2, &[index, low, high]);
+        }
+        if ty.elem.bits() == 32 {
+            let pairs = out.tables[table as usize]
+                .chunks(2)
+                .map(|pair| pair[0] | pair[pair.len() - 1] << 32);
+            table = out.table(pairs.collect());
+        }
+        let base = out.push(Inst::new(Op::Table, Type::ADDR, &[]).with_imm(table));
+        let index = if lanes == 1 { as_address(out, index) } else { index };
+        let index = out.with_constant(Op::And, index, len as u64 - 1);
+        if lanes == 1 {
+            return load_element(out, ty, base, index);
+        }
+        let all = out.constant(ty.with_elem(Elem::Mask), 1);
+        if native.contains(Op::Gather) {
+            out.typed(Op::Gather, ty, &[base, index, all])
+        } else {
+            self.load(out, ty, base, Some(index), all)
+        }
+    }
+
+    /// A gather, or without indices a masked load.
+    pub fn load(
+        self,
+        out: &mut Builder,
+        ty: Type,
+        base: Value,
+        indices: Option<Value>,
+        mask: Value,
+    ) -> Value {
+        let zero = out.constant(ty, 0);
+        self.stage(out, Staged::Data, zero);
+        if let Some(indices) = indices {
+            self.stage(out, Staged::Indices, indices);
+        }
+        self.for_lanes(out, ty, mask, |out, lane| {
+            let index = match indices {
+                Some(_) => self.staged_integer(out, Staged::Indices, ty, lane),
+                None => out.constant(Type::ADDR, lane.into()),
+            };
+            let element = load_element(out, ty.with_lanes(1), base, index);
+            let address = self.address(out, Staged::Data, ty, lane);
+            out.op(Op::Store, &[address, element]);
+        });
+        let address = self.address(out, Staged::Data, ty, 0);
+        out.typed(Op::Load, ty, &[address])
+    }
+
+    pub fn store(self, out: &mut Builder, base: Value, vector: Value, mask: Value) -> Value {
+        let ty = out[vector].ty;
+        self.stage(out, Staged::Data, vector);
+        self.for_lanes(out, ty, mask, |out, lane| {
+            let address = self.address(out, Staged::Data, ty, lane);
+            let element = out.typed(Op::Load, ty.with_lanes(1), &[address]);
+            let offset = u32::from(lane) * ty.with_lanes(1).bytes();
+            let target = out.with_constant(Op::Add, base, offset.into());
+            out.op(Op::Store, &[target, element]);
+        });
+        Value::default()
+    }
+
+    fn address(self, out: &mut Builder, staged: Staged, ty: Type, lane: u8) -> Value {
+        let first = self.start + staged as u32 * ty.bytes();
+        let scratch = out.scratch(first + ty.bytes());
+        out.with_constant(
+            Op::Add,
+            scratch,
+            (first + u32::from(lane) * ty.with_lanes(1).bytes()).into(),
+        )
+    }
+
+    fn stage(self, out: &mut Builder, staged: Staged, vector: Value) {
+        let address = self.address(out, staged, out[vector].ty, 0);
+        out.op(Op::Store, &[address, vector]);
+    }
+
+    fn staged_integer(self, out: &mut Builder, staged: Staged, ty: Type, lane: u8) -> Value {
+        let address = self.address(out, staged, ty, lane);
+        if ty.elem.bits() == 64 {
+            return out.typed(Op::Load, Type::ADDR, &[address]);
+        }
+        let narrow = out.typed(Op::Load, Type::I32, &[address]);
+        as_address(out, narrow)
+    }
+
+    /// Emits `work` once for each lane, under a test of that lane of `mask`.
+    fn for_lanes(self, out: &mut Builder, ty: Type, mask: Value, work: impl Fn(&mut Builder, u8)) {
+        if out[mask].bits() == Some(1) {
+            return (0..ty.lanes).for_each(|lane| work(out, lane));
+        }
+        let (one, zero) = (out.constant(ty, 1), out.constant(ty, 0));
+        let flags = out.op(Op::Select, &[mask, one, zero]);
+        self.stage(out, Staged::Mask, flags);
+        for lane in 0..ty.lanes {
+            let flag = self.staged_integer(out, Staged::Mask, ty, lane);
+            let is_off = out.with_constant(Op::Eq, flag, 0);
+            out.begin_if(is_off, Hint::None);
+            out.op(Op::Else, &[]);
+            work(out, lane);
+            out.op(Op::End, &[]);
+        }
+    }
+}
