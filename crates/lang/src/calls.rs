@@ -84,7 +84,8 @@ pub fn check_inlined_size(
             Op::Math1 | Op::Math2 => MATH_SIZE,
             _ => 1,
         });
-        let size = weights.fold(0, usize::saturating_add);
+        let size =
+            weights.fold(module.funcs[function as usize].locals as usize, usize::saturating_add);
         if size > MAX_INSTRUCTIONS {
             let name = source.item(item).name;
             let message = format!(

@@ -35,6 +35,8 @@ pub enum Kind {
     OutputCount,
     /// A name is defined twice, or a constant is assigned.
     Redefinition,
+    /// A value, an array or a size does not suit its use.
+    Type,
     Recursion,
     Limit,
     TooManyErrors,
@@ -49,6 +51,10 @@ pub enum Kind {
     MissingResult,
     /// Some path reads a variable without having assigned it.
     Unassigned,
+    /// A constant index lies outside its array.
+    OutOfRange,
+    /// `--x` or `++x` inside an expression.
+    DoubledSign,
     TooManyWarnings,
 }
 
@@ -57,9 +63,9 @@ impl Kind {
         use Kind::*;
         match self {
             Syntax | UnknownVariable | UnknownFunction | ArgumentCount | OutputCount
-            | Redefinition | Recursion | Limit | TooManyErrors => Severity::Error,
+            | Redefinition | Type | Recursion | Limit | TooManyErrors => Severity::Error,
             ExtraDots | TypeAsName | RepeatedParameter | RepeatedFunction | MissingResult
-            | Unassigned | TooManyWarnings => Severity::Warning,
+            | Unassigned | OutOfRange | DoubledSign | TooManyWarnings => Severity::Warning,
         }
     }
 }
@@ -83,7 +89,7 @@ impl Diagnostic {
     }
 }
 
-/// An ASCII token in backticks, cut if it is long.
+/// A token in backticks, cut if it is long.
 pub(crate) struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {

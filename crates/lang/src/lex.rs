@@ -1,6 +1,6 @@
 //! Text to tokens, one at a time.
 //!
-//! There is no `--` or `++`, since `x--y` subtracts a negation, and only Impala's three keywords
+//! `--` and `++` are two tokens each, since `x--y` subtracts a negation, and only Impala's three keywords
 //! are reserved: the parser knows the other words by their place.
 
 use crate::diagnostic::{Diagnostic, Kind, Quoted, Report, Span};
@@ -10,6 +10,10 @@ use crate::syntax::Binary;
 pub enum Token {
     Name,
     Number(f64),
+    /// A number in digits alone that an `int` can hold.
+    Integer(i64),
+    /// In double quotes.
+    Text,
     If,
     Else,
     Return,
@@ -29,11 +33,14 @@ pub enum Token {
     CloseParen,
     OpenBrace,
     CloseBrace,
+    OpenBracket,
+    CloseBracket,
     /// Something that the lexer has already reported.
     Invalid,
     End,
 }
 
+#[derive(Clone)]
 pub struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -94,6 +101,9 @@ impl<'a> Lexer<'a> {
             [b')', ..] => (Token::CloseParen, 1),
             [b'{', ..] => (Token::OpenBrace, 1),
             [b'}', ..] => (Token::CloseBrace, 1),
+            [b'[', ..] => (Token::OpenBracket, 1),
+            [b']', ..] => (Token::CloseBracket, 1),
+            [b'"', ..] => return Some(self.quoted(report)),
             _ => return self.stray(report),
         };
         self.at += length;
@@ -127,6 +137,9 @@ impl<'a> Lexer<'a> {
         }
         let suffix = self.skip_while(|byte| is_in_name(byte) || byte == b'.');
         let (span, written) = (self.since(start), &self.text[start..self.at]);
+        if let Ok(integer) = written.parse() {
+            return Token::Integer(integer);
+        }
         let value = match second_dot {
             None if suffix.is_empty() => written.parse(),
             Some(dot) if suffix.is_empty() => {
@@ -143,6 +156,20 @@ impl<'a> Lexer<'a> {
             report.add(Diagnostic::new(Kind::Syntax, span, message).with_help(help));
             Token::Invalid
         })
+    }
+
+    /// There are no escapes, so a path stands as it is.
+    fn quoted(&mut self, report: &mut Report) -> Token {
+        self.at += 1;
+        let opening = self.since(self.at - 1);
+        self.skip_while(|byte| byte != b'"' && !byte.is_ascii_control());
+        if self.text[self.at..].starts_with('"') {
+            self.at += 1;
+            return Token::Text;
+        }
+        report.add(Diagnostic::new(Kind::Syntax, opening, "this `\"` is not closed on its line"));
+        self.at = opening.end as usize;
+        Token::Invalid
     }
 
     fn block_comment(&mut self, report: &mut Report) -> Option<Token> {

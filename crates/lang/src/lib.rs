@@ -10,6 +10,7 @@
 pub mod array;
 mod builtin;
 mod calls;
+mod declaration;
 mod diagnostic;
 mod lex;
 mod lower;
@@ -20,6 +21,7 @@ pub mod ssa;
 mod suggest;
 mod syntax;
 
+pub use declaration::{Declaration, Declared, Fault, Grid, Interpolation, Outside, Scalar, Text};
 pub use diagnostic::{Diagnostic, Kind, Severity, Span};
 pub use suggest::did_you_mean;
 
@@ -27,15 +29,17 @@ use diagnostic::Report;
 use oribi_ir::Module;
 
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
-/// How deep brackets and branches may nest. Chains such as `else if` do not count.
+/// How deep brackets, branches and loops may nest. Chains such as `else if` do not count.
 pub const MAX_NESTING: usize = 1000;
 /// The most instructions of a function after inlining, and of a whole source before it.
 pub const MAX_INSTRUCTIONS: usize = 4_000_000;
+/// The most elements of an array that each point holds for itself.
+pub const MAX_LOCAL_ELEMENTS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Oribi,
-    /// For programs written against ImpalaJIT: `double` and `int` in a parameter list are names,
+    /// For programs written against ImpalaJIT: the names of types in a parameter list are parameters,
     /// and a final line comment may swallow the closing brace, which easi appends to the user's text.
     Impala,
 }
@@ -43,8 +47,13 @@ pub enum Dialect {
 #[derive(Clone, Debug)]
 pub struct Program {
     pub module: Module,
-    /// `functions[i]` describes `module.funcs[i]`. They stand in the order of the text.
+    /// `functions[i]` describes `module.funcs[i]`. They stand in the order of the text, and take and
+    /// give doubles. Any further functions of the module serve only to be invoked.
     pub functions: Vec<Signature>,
+    /// In the order of the text.
+    pub declarations: Vec<Declaration>,
+    /// By the number of a `fault` or an `abort`.
+    pub faults: Vec<Fault>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -60,7 +69,7 @@ pub struct Signature {
 
 /// Gives a program of at least one function, or at least one error, in the order of the text.
 ///
-/// Reading a literal uses the processor's arithmetic, so the caller sets the default floating-point state.
+/// Reading and folding literals uses the processor's arithmetic, so the caller sets the default floating-point state.
 pub fn compile(text: &str, dialect: Dialect) -> Result<Program, Vec<Diagnostic>> {
     if text.len() > MAX_SOURCE_BYTES {
         let message = format!("the source is larger than {} MiB", MAX_SOURCE_BYTES >> 20);
@@ -68,23 +77,19 @@ pub fn compile(text: &str, dialect: Dialect) -> Result<Program, Vec<Diagnostic>>
     }
     let mut report = Report::default();
     match translate(text, dialect, &mut report) {
-        Some((module, functions)) => Ok(Program { module, functions, warnings: report.warnings() }),
+        Some(program) => Ok(Program { warnings: report.warnings(), ..program }),
         None => Err(report.errors()),
     }
 }
 
-fn translate(
-    text: &str,
-    dialect: Dialect,
-    report: &mut Report,
-) -> Option<(Module, Vec<Signature>)> {
+fn translate(text: &str, dialect: Dialect, report: &mut Report) -> Option<Program> {
     let mut source = parse::parse(text, dialect, report)?;
     let links = resolve::resolve(&mut source, report);
     let order = calls::callees_first(&source, &links, report);
     if report.has_errors() {
         return None;
     }
-    let module = lower::lower(&source, &links, &order, report)?;
-    calls::check_inlined_size(&source, &links, &order, &module, report)?;
-    Some((module, links.functions.iter().map(|&item| source.signature(item)).collect()))
+    let program = lower::lower(&source, &links, &order, report)?;
+    calls::check_inlined_size(&source, &links, &order, &program.module, report)?;
+    Some(program)
 }

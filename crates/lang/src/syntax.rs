@@ -1,13 +1,18 @@
 //! A parsed source: one flat array of nodes in postfix order, with no tree to walk or to drop.
 //!
 //! ```text
-//! if (x < 1) y = 2 * x;     Name(x) Number(1) Binary(Less) If Number(2) Name(x) Binary(Multiply) Assign(y) Else EndIf
+//! if (x < 1) y = 2 * x;     Name(x) Integer(1) Binary(Less) If Integer(2) Name(x) Binary(Multiply) Assign(y) Else EndIf
 //! ```
 
 use crate::builtin::Builtin;
+use crate::diagnostic::Report;
+use crate::lex::{Lexer, Token};
 use crate::ssa::Variable;
-use crate::{Signature, Span};
+use crate::{Grid, Scalar, Signature, Span};
 use std::ops::Range;
+
+/// The most dimensions of an array.
+pub const MAX_RANK: usize = 3;
 
 /// A spelling. Equal names have equal symbols.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,12 +50,13 @@ pub enum Binary {
 /// Packed, so that it does not widen every node.
 #[derive(Clone, Copy, Debug)]
 #[repr(Rust, packed(4))]
-pub struct Literal(pub f64);
+pub struct Packed<T: Copy>(pub T);
 
 /// A step of a stack machine.
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
-    Number(Literal),
+    Number(Packed<f64>),
+    Integer(Packed<i64>),
     Negate,
     Not,
     Binary(Binary),
@@ -61,6 +67,14 @@ pub enum Step {
     Choose,
     And,
     Or,
+    /// Takes an array and its indices.
+    Index {
+        indices: u32,
+    },
+    /// As `Index`, but leaves its operands for an assignment.
+    Peek {
+        indices: u32,
+    },
 
     Discard,
     Return,
@@ -71,6 +85,16 @@ pub enum Step {
     ElseIf,
     Else,
     EndIf,
+    /// A whole loop is `Heading`, the statements before it, `Loop`, the condition, `Body`, the body,
+    /// `Advance`, the step and `EndLoop`.
+    Heading,
+    /// Resolution numbers the loops.
+    Loop(u32),
+    Body,
+    Advance,
+    EndLoop,
+    Break,
+    Continue,
 
     // Names as parsed.
     Name(Symbol),
@@ -79,19 +103,28 @@ pub enum Step {
         args: u32,
     },
     Assign(Symbol),
-    Declare(Symbol),
+    /// Takes the array, its indices and a value.
+    AssignElement {
+        symbol: Symbol,
+        indices: u32,
+    },
+    /// Takes the declarator's sizes and values.
+    Declare(DeclaratorId),
     /// Text that could not be parsed seems to assign this name.
     Presume(Symbol),
 
     // What resolution puts in their place.
     Read(Variable, Symbol),
     Write(Variable),
-    Constant(ItemId),
-    Builtin(Builtin),
-    Invoke {
-        function: u32,
-        args: u32,
+    Store {
+        indices: u32,
     },
+    Define(Variable, DeclaratorId),
+    Global(ItemId),
+    Truth(bool),
+    /// With the number of its arguments.
+    Builtin(Builtin, u32),
+    Invoke(ItemId),
     Nothing,
 }
 
@@ -117,6 +150,10 @@ impl ItemId {
 pub enum ItemKind {
     Function,
     Constant,
+    Param,
+    Extern,
+    /// With its number in [`Source::grids`].
+    Grid(u32),
     /// A function whose heading could not be parsed. Calls to it are not questioned.
     Broken,
 }
@@ -130,18 +167,76 @@ pub struct Item {
     pub params: Range<usize>,
     /// In [`Source::ports`]. Empty where the result has no name.
     pub outputs: Range<usize>,
-    /// In [`Source::nodes`]: a function's statements or a constant's expression.
+    /// In [`Source::nodes`]: a function's statements, or a declarator's sizes and values.
     pub body: Range<usize>,
     /// The closing brace.
     pub end: Span,
+    /// The type before a function's name.
+    pub result: Scalar,
+    /// Of a constant or a `param`, unless it is faulty.
+    pub declarator: Option<DeclaratorId>,
+}
+
+impl Item {
+    /// Whether its name is a value's, and not a function's.
+    pub fn is_value(&self) -> bool {
+        matches!(self.kind, ItemKind::Constant | ItemKind::Param)
+    }
+}
+
+/// A parameter or an output.
+#[derive(Clone, Copy, Debug)]
+pub struct Port {
+    pub name: Name,
+    pub ty: Scalar,
+    /// The number of dimensions, or zero for a single value.
+    pub rank: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DeclaratorId(pub u32);
+
+impl DeclaratorId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One name of a declaration.
+#[derive(Clone, Copy, Debug)]
+pub struct Declarator {
+    pub name: Name,
+    pub ty: Option<Scalar>,
+    pub is_constant: bool,
+    /// Whether a later statement assigns it. Resolution finds out.
+    pub is_assigned: bool,
+    /// The number of dimensions, or zero for a single value.
+    pub rank: usize,
+    pub is_sized: [bool; MAX_RANK],
+    pub initial: Initial,
+}
+
+/// What follows a declarator's `=`.
+#[derive(Clone, Copy, Debug)]
+pub enum Initial {
+    None,
+    Value,
+    /// `{0}`
+    Zeros,
+    /// Nested lists of these lengths.
+    List([u32; MAX_RANK]),
 }
 
 #[derive(Default)]
 pub struct Source<'a> {
+    pub text: &'a str,
     pub spellings: Vec<&'a str>,
     pub items: Vec<Item>,
     /// The parameters and outputs of all functions.
-    pub ports: Vec<Name>,
+    pub ports: Vec<Port>,
+    pub declarators: Vec<Declarator>,
+    /// The settings of each grid.
+    pub grids: Vec<Grid>,
     pub nodes: Vec<Node>,
 }
 
@@ -158,14 +253,41 @@ impl<'a> Source<'a> {
         Span { start: name.at, end: name.at + self.spelling(name).len() as u32 }
     }
 
+    pub fn declarator(&self, id: DeclaratorId) -> &Declarator {
+        &self.declarators[id.index()]
+    }
+
+    /// The token that begins at this byte.
+    pub fn token_at(&self, at: u32) -> Span {
+        let (_, span) = Lexer::new(&self.text[at as usize..]).next(&mut Report::default());
+        Span { start: at + span.start, end: at + span.end }
+    }
+
+    /// Whether `[` follows the token at this byte.
+    pub fn is_indexed_at(&self, at: u32) -> bool {
+        let rest = &self.text[self.token_at(at).end as usize..];
+        Lexer::new(rest).next(&mut Report::default()).0 == Token::OpenBracket
+    }
+
+    /// Whether only other functions can call this one.
+    pub fn takes_arrays(&self, function: &Item) -> bool {
+        self.ports[function.params.clone()].iter().any(|port| port.rank > 0)
+    }
+
+    /// The type of a function's first output.
+    pub fn result_type(&self, function: &Item) -> Scalar {
+        self.ports[function.outputs.clone()].first().map_or(function.result, |output| output.ty)
+    }
+
+    /// The names of some [`Source::ports`].
+    pub fn spell(&self, ports: Range<usize>) -> Vec<String> {
+        self.ports[ports].iter().map(|port| self.spelling(port.name).into()).collect()
+    }
+
     pub fn signature(&self, function: ItemId) -> Signature {
         let Item { name, params, outputs, .. } = self.item(function).clone();
-        let spell = |names: &[Name]| names.iter().map(|&name| self.spelling(name).into()).collect();
-        Signature {
-            name: self.spelling(name).into(),
-            params: spell(&self.ports[params]),
-            outputs: if outputs.is_empty() { spell(&[name]) } else { spell(&self.ports[outputs]) },
-            span: self.span(name),
-        }
+        let (name, span) = (self.spelling(name).to_owned(), self.span(name));
+        let outputs = if outputs.is_empty() { vec![name.clone()] } else { self.spell(outputs) };
+        Signature { name, params: self.spell(params), outputs, span }
     }
 }

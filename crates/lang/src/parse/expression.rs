@@ -2,8 +2,9 @@
 
 use super::{Failed, Parsed, Parser};
 use crate::MAX_INSTRUCTIONS;
+use crate::diagnostic::{Diagnostic, Kind, Span};
 use crate::lex::Token;
-use crate::syntax::{Binary, Literal, Name, Node, Step};
+use crate::syntax::{Binary, Name, Node, Packed, Step};
 
 /// How tightly an operator binds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,10 @@ pub(super) enum Pending {
     Call {
         name: Name,
         args: u32,
+    },
+    Index {
+        at: u32,
+        indices: u32,
     },
     /// A `?` before its `:`.
     Question,
@@ -56,12 +61,21 @@ impl Parser<'_, '_> {
             match self.token {
                 Token::Number(value) => {
                     let at = self.advance();
-                    self.emit(Step::Number(Literal(value)), at);
+                    self.emit(Step::Number(Packed(value)), at);
+                    return Ok(());
+                }
+                Token::Integer(value) => {
+                    let at = self.advance();
+                    self.emit(Step::Integer(Packed(value)), at);
                     return Ok(());
                 }
                 Token::Name => {
                     let name = self.name("a name")?;
-                    let step = if !self.eat(Token::OpenParen) {
+                    let step = if self.eat(Token::OpenBracket) {
+                        self.emit(Step::Name(name.symbol), name.at);
+                        self.open_bracket(Pending::Index { at: name.at, indices: 1 });
+                        continue;
+                    } else if !self.eat(Token::OpenParen) {
                         Step::Name(name.symbol)
                     } else if self.eat(Token::CloseParen) {
                         Step::Call { name: name.symbol, args: 0 }
@@ -76,13 +90,40 @@ impl Parser<'_, '_> {
                     self.advance();
                     self.open_bracket(Pending::Group);
                 }
-                Token::Operator(Binary::Add) => _ = self.advance(),
-                Token::Operator(Binary::Subtract) => self.defer(Level::Sign, Step::Negate),
+                Token::Operator(sign @ (Binary::Add | Binary::Subtract)) => self.sign(sign),
                 Token::Not => self.defer(Level::Sign, Step::Not),
                 _ => return Err(self.unexpected("a value")),
             }
         }
         Err(Failed)
+    }
+
+    fn sign(&mut self, sign: Binary) {
+        if self.doubled_sign(self.span).is_some()
+            && self.doubled_sign(self.previous).is_none()
+            && self.beyond().next() == Some(Token::Name)
+        {
+            let span = Span { end: self.ahead.1.end, ..self.span };
+            let warning = Diagnostic::new(
+                Kind::DoubledSign,
+                span,
+                "these are two signs, and change no variable",
+            );
+            self.report
+                .add(warning.with_help("`++` and `--` count only as a statement of their own"));
+        }
+        if sign == Binary::Subtract {
+            self.defer(Level::Sign, Step::Negate);
+        } else {
+            self.advance();
+        }
+    }
+
+    pub(super) fn close_index(&mut self) -> Parsed {
+        if self.token == Token::Comma {
+            return Err(self.fail("each index has its own brackets", "write `a[i][j]`"));
+        }
+        self.expect(Token::CloseBracket, "`]`")
     }
 
     /// Passes closing brackets and then an operator. Tells whether an operand must follow.
@@ -116,6 +157,14 @@ impl Parser<'_, '_> {
                             self.expect(Token::CloseParen, "`,` or `)`")?;
                             self.emit(Step::Call { name: name.symbol, args }, name.at);
                             continue;
+                        }
+                        (Pending::Index { at, indices }, _) => {
+                            self.close_index()?;
+                            if !self.eat(Token::OpenBracket) {
+                                self.emit(Step::Index { indices }, at);
+                                continue;
+                            }
+                            self.open_bracket(Pending::Index { at, indices: indices + 1 });
                         }
                         _ => {
                             self.expect(Token::CloseParen, "`)`")?;

@@ -1,14 +1,17 @@
 //! Tokens to postfix nodes. Whatever is open waits on one of two stacks: statements in `open`, and
 //! operators and brackets in `pending`.
 
+mod assignment;
+mod declarator;
 mod expression;
+mod grid;
 mod item;
 mod statement;
 
 use crate::diagnostic::{Diagnostic, Kind, Quoted, Report, Span};
 use crate::lex::{Lexer, Token};
-use crate::syntax::{Name, Node, Source, Step, Symbol};
-use crate::{Dialect, MAX_NESTING};
+use crate::syntax::{Binary, Name, Node, Source, Step, Symbol};
+use crate::{Dialect, MAX_NESTING, Scalar};
 use rustc_hash::FxHashMap;
 
 /// Gives well-formed nodes even for a text with errors, unless it had to give up.
@@ -26,6 +29,7 @@ pub fn parse<'a>(text: &'a str, dialect: Dialect, report: &mut Report) -> Option
         ahead,
         previous: Span::default(),
         source: Source {
+            text,
             nodes: Vec::with_capacity(nodes),
             spellings: Vec::with_capacity(names),
             ..Source::default()
@@ -33,6 +37,8 @@ pub fn parse<'a>(text: &'a str, dialect: Dialect, report: &mut Report) -> Option
         symbols: FxHashMap::with_capacity_and_hasher(names, Default::default()),
         open: Vec::new(),
         pending: Vec::new(),
+        steps: Vec::new(),
+        loops: 0,
         depth: 0,
         past_limit: false,
         report,
@@ -58,6 +64,9 @@ struct Parser<'a, 'r> {
     symbols: FxHashMap<&'a str, Symbol>,
     open: Vec<statement::Open>,
     pending: Vec<expression::Pending>,
+    /// The steps of the open loops, which wait to be put after their bodies.
+    steps: Vec<Node>,
+    loops: usize,
     depth: usize,
     past_limit: bool,
     report: &'r mut Report,
@@ -101,6 +110,22 @@ impl<'a> Parser<'a, '_> {
         &self.text[self.span.range()]
     }
 
+    /// The tokens after the next one.
+    fn beyond(&self) -> impl Iterator<Item = Token> {
+        let mut lexer = self.lexer.clone();
+        std::iter::repeat_with(move || lexer.next(&mut Report::default()).0)
+    }
+
+    /// The operator of the `++` or `--` that begins with this token.
+    fn doubled_sign(&self, token: Span) -> Option<Binary> {
+        match self.text.as_bytes()[token.start as usize..] {
+            [_, _, b'=' | b'>', ..] => None,
+            [b'+', b'+', ..] => Some(Binary::Add),
+            [b'-', b'-', ..] => Some(Binary::Subtract),
+            _ => None,
+        }
+    }
+
     /// A word directly before a name. Outside a parameter list Impala has no such thing, so this is
     /// where a word can be a keyword and yet remain a valid name.
     fn qualifier(&self) -> Option<&'a str> {
@@ -108,12 +133,22 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Passes the type before a name, if there is one.
-    fn optional_type(&mut self) {
-        let Some(word @ ("double" | "int" | "float")) = self.qualifier() else { return };
-        if word != "double" {
-            self.fail(format!("there is no type `{word}`"), "every value is a `double`");
-        }
+    fn optional_type(&mut self) -> Option<Scalar> {
+        let ty = match self.qualifier()? {
+            "double" => Scalar::Real,
+            "int" => Scalar::Int,
+            "bool" => Scalar::Bool,
+            "float" => {
+                self.fail(
+                    "there is no type `float`",
+                    "write `double`; the option `precision=f32` narrows a whole kernel",
+                );
+                Scalar::Real
+            }
+            _ => return None,
+        };
         self.advance();
+        Some(ty)
     }
 
     /// A missing `;` at the end of a line is reported there, and spoils nothing that follows.
@@ -144,7 +179,7 @@ impl<'a> Parser<'a, '_> {
     fn nest(&mut self) {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            self.refuse(format!("brackets and branches nest more than {MAX_NESTING} deep"));
+            self.refuse(format!("brackets, branches and loops nest more than {MAX_NESTING} deep"));
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Parsed, Parser};
 use crate::Dialect;
 use crate::diagnostic::{Diagnostic, Kind, Span};
 use crate::lex::Token;
-use crate::syntax::{Literal, Step};
+use crate::syntax::Step;
 
 /// A construct that waits for a statement.
 #[derive(Clone, Copy)]
@@ -13,6 +13,8 @@ pub(super) enum Open {
     Block(Span),
     Then,
     Else,
+    /// With the start of its step in [`Parser::steps`].
+    Loop(usize),
 }
 
 impl Parser<'_, '_> {
@@ -67,7 +69,18 @@ impl Parser<'_, '_> {
                 self.expression()?;
                 self.emit(Step::Return, at);
             }
-            (Token::Name, Token::Assign | Token::Update(_)) => self.assignment()?,
+            (Token::Name, Token::OpenParen) if matches!(self.written(), "for" | "while") => {
+                self.repetition();
+                return Ok(());
+            }
+            // Outside a loop these are names, as in Impala.
+            (Token::Name, Token::Semicolon | Token::CloseBrace)
+                if self.loops > 0 && matches!(self.written(), "break" | "continue") =>
+            {
+                self.emit(if self.written() == "break" { Step::Break } else { Step::Continue }, at);
+                self.advance();
+            }
+            _ if self.is_at_assignment() => self.assignment()?,
             (Token::Name, Token::Name) => self.declaration()?,
             (
                 Token::Else | Token::Semicolon | Token::OpenBrace | Token::CloseBrace | Token::End,
@@ -88,65 +101,81 @@ impl Parser<'_, '_> {
     fn branch(&mut self) -> Parsed {
         self.advance();
         self.expect(Token::OpenParen, "`(`")?;
+        self.condition()?;
+        self.expect(Token::CloseParen, "`)`")?;
+        self.open_arm(Step::If, Open::Then);
+        Ok(())
+    }
+
+    fn condition(&mut self) -> Parsed {
         self.expression()?;
         if self.token == Token::Assign {
             return Err(
                 self.fail("`=` assigns, and cannot stand in a condition", "compare with `==`")
             );
         }
-        self.expect(Token::CloseParen, "`)`")?;
-        self.open_arm(Step::If, Open::Then);
         Ok(())
     }
 
-    fn assignment(&mut self) -> Parsed {
-        let target = self.name("a variable")?;
-        let operator = self.token;
-        let at = self.advance();
-        if let Token::Update(operator) = operator {
-            self.emit(Step::Name(target.symbol), target.at);
-            self.value_of(Step::Presume(target.symbol))?;
-            self.emit(Step::Binary(operator), at);
+    /// The heading of a `for` or a `while`. A faulty one still opens its loop.
+    fn repetition(&mut self) {
+        let (is_for, at) = (self.written() == "for", self.advance());
+        self.advance();
+        self.emit(Step::Heading, at);
+        let (start, step) = (self.source.nodes.len(), self.steps.len());
+        if self.loop_heading(is_for, at).is_err() {
+            self.presume(start);
+            self.emit(Step::Loop(0), at);
+            while !matches!(self.token, Token::OpenBrace | Token::CloseBrace | Token::End)
+                && !self.has_given_up()
+            {
+                if self.eat(Token::CloseParen)
+                    && matches!(self.token, Token::Name | Token::If | Token::Return)
+                {
+                    break;
+                } else if !matches!(self.token, Token::OpenBrace | Token::CloseParen) {
+                    self.advance();
+                }
+            }
+        }
+        self.loops += 1;
+        self.open_arm(Step::Body, Open::Loop(step));
+    }
+
+    fn loop_heading(&mut self, is_for: bool, at: u32) -> Parsed {
+        if !is_for {
+            self.emit(Step::Loop(0), at);
+            self.condition()?;
+            return self.expect(Token::CloseParen, "`)`");
+        }
+        if self.qualifier().is_some() {
+            self.declaration()?;
+        } else if self.token != Token::Semicolon {
+            self.assignments()?;
+        }
+        self.expect(Token::Semicolon, "`;`")?;
+        self.emit(Step::Loop(0), at);
+        if self.token == Token::Semicolon {
+            self.emit(Step::Truth(true), at);
         } else {
-            self.value_of(Step::Presume(target.symbol))?;
+            self.condition()?;
         }
-        self.emit(Step::Assign(target.symbol), target.at);
+        self.expect(Token::Semicolon, "`;`")?;
+        let step = self.source.nodes.len();
+        if self.token != Token::CloseParen {
+            self.assignments()?;
+        }
+        self.expect(Token::CloseParen, "`)`")?;
+        self.steps.extend(self.source.nodes.drain(step..));
         Ok(())
     }
 
-    /// `double a = 1, b`
-    fn declaration(&mut self) -> Parsed {
-        match self.written() {
-            "double" | "int" | "float" => self.optional_type(),
-            "const" => {
-                return Err(
-                    self.fail("`const` inside a function", "remove it, or move the line out")
-                );
-            }
-            _ => {
-                self.advance();
-                return Err(self.unexpected("`=`"));
-            }
+    fn assignments(&mut self) -> Parsed {
+        self.assignment()?;
+        while self.eat(Token::Comma) {
+            self.assignment()?;
         }
-        loop {
-            let name = self.name("a variable")?;
-            let has_value = self.eat(Token::Assign);
-            if has_value {
-                self.value_of(Step::Presume(name.symbol))?;
-            }
-            self.emit(Step::Declare(name.symbol), name.at);
-            if has_value {
-                self.emit(Step::Assign(name.symbol), name.at);
-            }
-            if !self.eat(Token::Comma) {
-                return Ok(());
-            }
-        }
-    }
-
-    /// The right side of an assignment. If it is faulty, `presumed` stands for the assignment.
-    fn value_of(&mut self, presumed: Step) -> Parsed {
-        self.expression().inspect_err(|_| self.emit(presumed, self.span.start))
+        Ok(())
     }
 
     fn open_arm(&mut self, step: Step, arm: Open) {
@@ -168,6 +197,13 @@ impl Parser<'_, '_> {
         while let Some(arm) = self.open.pop_if(|open| !matches!(open, Open::Block(_))) {
             let at = self.previous.start;
             self.depth -= 1;
+            if let Open::Loop(step) = arm {
+                self.loops -= 1;
+                self.emit(Step::Advance, at);
+                self.source.nodes.extend(self.steps.drain(step..));
+                self.emit(Step::EndLoop, at);
+                continue;
+            }
             if matches!(arm, Open::Then) {
                 match (self.eat(Token::Else), self.token) {
                     // The `if` takes the place of this one, so a chain does not nest.
@@ -180,24 +216,29 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Skips the rest of a faulty statement, whose nodes begin at `start`. The names that it seems
-    /// to assign count as assigned, so that their uses are not reported as well.
+    /// Of the faulty nodes from `start` on, keeps just the names that they seem to assign, so that
+    /// their uses are not reported as well.
     #[cold]
-    fn recover(&mut self, start: usize) {
+    fn presume(&mut self, start: usize) {
         for node in &mut self.source.nodes[start..] {
             node.step = match node.step {
-                Step::Assign(name) | Step::Declare(name) | Step::Presume(name) => {
-                    Step::Presume(name)
-                }
+                Step::Assign(name) | Step::Presume(name) => Step::Presume(name),
+                Step::Declare(id) => Step::Presume(self.source.declarators[id.index()].name.symbol),
                 _ => Step::Nothing,
             };
         }
+    }
+
+    /// Skips the rest of a faulty statement, whose nodes begin at `start`.
+    #[cold]
+    fn recover(&mut self, start: usize) {
+        self.presume(start);
         while !self.has_given_up() && !self.eat(Token::Semicolon) {
             match (self.token, self.ahead.0) {
                 (Token::CloseBrace | Token::End, _) => break,
                 // Most blocks belong to an `if`, and may have an `else`.
                 (Token::OpenBrace, _) => {
-                    self.emit(Step::Number(Literal(0.0)), self.span.start);
+                    self.emit(Step::Truth(false), self.span.start);
                     return self.open_arm(Step::If, Open::Then);
                 }
                 (Token::Name, Token::Assign) => {

@@ -4,7 +4,7 @@
 use oribi_ir::{Builder, Func, Hint, Inst, Op, Type, Value};
 
 /// The shared constants follow this placeholder. It also ends the list.
-const HEAD: Value = Value(0);
+pub const HEAD: Value = Value(0);
 /// The body follows this placeholder.
 pub const ENTRY: Value = Value(1);
 /// Nothing leads to this placeholder, so whatever follows it is dropped.

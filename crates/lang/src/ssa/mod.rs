@@ -15,7 +15,7 @@ mod variables;
 
 pub use variables::Variable;
 
-use code::{Code, ENTRY, NOWHERE, Region};
+use code::{Code, ENTRY, HEAD, NOWHERE, Region};
 use loops::{Exit, Loop};
 use oribi_ir::{Builder, Elem, Func, Inst, Op, Type, Value};
 use std::ops::Range;
@@ -148,6 +148,11 @@ impl Ssa {
         self.code.insert(&mut self.place, build)
     }
 
+    /// Adds what `build` makes of no other value, so that it is visible everywhere.
+    pub fn emit_at_entry(&mut self, build: impl FnOnce(&mut Builder) -> Value) -> Value {
+        self.code.insert(&mut { HEAD }, build)
+    }
+
     pub fn op(&mut self, op: Op, operands: &[Value]) -> Value {
         self.emit(|b| b.op(op, operands))
     }
@@ -263,15 +268,14 @@ impl Ssa {
         Mark { place: self.place, last_unquiet: self.code.last_unquiet }
     }
 
-    /// Adds quiet instructions to the operand that ends at `mark`.
+    /// Adds to the operand that ends at `mark`.
     pub fn emit_before(
         &mut self,
         mark: &mut Mark,
         build: impl FnOnce(&mut Builder) -> Value,
     ) -> Value {
-        let (is_last, last_unquiet) = (mark.place == self.place, self.code.last_unquiet);
+        let is_last = mark.place == self.place;
         let value = self.code.insert(&mut mark.place, build);
-        debug_assert_eq!(last_unquiet, self.code.last_unquiet);
         if is_last {
             self.place = mark.place;
         }

@@ -101,5 +101,5 @@ fn the_manual_is_right() {
             builtins += 1;
         }
     }
-    assert_eq!(builtins, 54);
+    assert_eq!(builtins, 57);
 }

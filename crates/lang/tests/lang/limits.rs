@@ -23,6 +23,8 @@ fn nesting_is_accepted_up_to_the_limit() {
             ("return ", "abs(", "x", ")", ";"),
             ("return ", "x * x > 0 ? ", "x", " : 0", ";"),
             ("", "if (x > 0) ", "return x;", "", "return 0;"),
+            ("", "while (x > 0) ", "return x;", "", "return 0;"),
+            ("const int t[] = {0, 1, 2, 3}; int i = 3; return ", "t[", "i", "]", ";"),
             ("", "if (x < 0) { x = 0; } else {", "return x;", "}", "return 0;"),
             ("", "if (x > 0) {", "return x;", "} else { return 0; }", ""),
         ] {
@@ -73,6 +75,12 @@ fn the_ir_is_linear_in_branches_and_variables() {
                 links(|i| format!("v{i} = x * x; if (x == {i}) return v{i} / x;"))
             ),
             format!("{ladder} return -1;"),
+            format!("{} return -1;", links(|i| format!("while (x == {i}) return x;"))),
+            format!("for (;;) {{ {} }} return x;", links(|i| format!("if (x == {i}) break;"))),
+            format!(
+                "{clear} {} {sum}",
+                links(|i| format!("while (x == {i} && v{i} < x) v{i} = x;"))
+            ),
             format!("{} r = -1; return r;", links(|i| format!("if (x == {i}) r = {i}; else "))),
             format!("{clear} {} {sum}", links(|i| format!("if (x == {i}) v{i} = x;"))),
             format!("{clear} {} {{}} {sum}", links(|i| format!("if (x == {i}) v{i} = x; else "))),
@@ -125,6 +133,12 @@ fn too_much_is_refused() {
         let (open, close) = ("if (x > 0) {".repeat(1000), "} else return 0;".repeat(1000));
         assert_eq!(kinds(&format!("f(x) {{ {open}{assignments}{close} }}")), [Kind::Limit]);
         assert_eq!(kinds(&format!("f(x) {{ return {}x; }}", "-".repeat(5_000_000))), [Kind::Limit]);
+        let loops = "while (x > 0) ".repeat(999);
+        assert_eq!(kinds(&format!("f(x) {{ {loops} {{ {assignments} }} }}")), [Kind::Limit]);
+        assert_eq!(kinds("f(x) { double a[70000]; return x; }"), [Kind::Limit]);
+        assert_eq!(kinds("f(x) { double a[4e18][4e18] = {0}; return x; }"), [Kind::Limit]);
+        let (table, uses) = ("1, ".repeat(100_000), "x = lookup(x, t, t);".repeat(100_000));
+        assert_eq!(kinds(&format!("const t[] = {{{table}}}; f(x) {{ {uses} }}")), [Kind::Limit]);
         assert_eq!(kinds(&" ".repeat(MAX_SOURCE_BYTES + 1)), [Kind::Limit]);
     });
 }

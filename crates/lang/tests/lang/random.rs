@@ -155,7 +155,7 @@ fn branches_and_returns_agree_with_direct_evaluation() {
 #[test]
 fn damaged_sources_give_valid_ir_or_errors() {
     let insertions: Vec<_> =
-        "( ) { } ; , ? : ! - ^ * < == && || = += -> /* */ // \n if else return const double x f pi min 1 . e \u{2212} \u{a0} \u{feff} é \0"
+        "( ) { } [ ] \" ++ for( while( break; continue; int bool param extern grid len( ; , ? : ! - ^ * < == && || = += -> /* */ // \n if else return const double x f pi min 1 . e \u{2212} \u{a0} \u{feff} é \0"
             .split(' ')
             .collect();
     let sources = sources();

@@ -1,17 +1,19 @@
 //! Compiles sources, and runs them on the interpreter with Rust's math functions.
 
 use oribi_ir::interp::{Host, Interpreter};
-use oribi_ir::{Builder, Callee, Func, MathFn, Module, Op, Value, verify};
+use oribi_ir::{Builder, Callee, Func, MathFn, Module, Op, Type, Value, verify};
 use oribi_lang::{Diagnostic, Dialect, Kind, Program};
 
 /// Compiles, and checks what holds for every result.
 pub fn compile(text: &str, dialect: Dialect) -> Result<Program, Vec<Diagnostic>> {
     let program =
         oribi_lang::compile(text, dialect).inspect_err(|errors| assert!(!errors.is_empty()))?;
-    assert_eq!(program.functions.len(), program.module.funcs.len());
-    for (func, signature) in program.module.funcs.iter().zip(&program.functions) {
+    for func in &program.module.funcs {
         assert_eq!(verify(func), Ok(()), "{text:.5000}");
-        assert_eq!(func.params.len(), signature.params.len());
+    }
+    for (func, signature) in program.module.funcs.iter().zip(&program.functions) {
+        assert_eq!(func.params, vec![Type::F64; signature.params.len()]);
+        assert!(func.outputs().iter().all(|output| func[output.args[0]].ty == Type::F64));
         assert_eq!(func.outputs().len(), signature.outputs.len());
     }
     Ok(program)
@@ -49,7 +51,9 @@ pub fn runnable(module: &Module, function: usize) -> Func {
 
 fn inline(b: &mut Builder, module: &Module, function: usize, args: &[Value]) -> Vec<Value> {
     let (mut copies, mut listed) = (Vec::<Value>::new(), Vec::new());
-    for inst in &module.funcs[function].insts {
+    let func = &module.funcs[function];
+    let first_cell = b.locals(func.locals);
+    for inst in &func.insts {
         let inst = inst.map_operands(|operand| copies[operand.index()]);
         copies.push(match (inst.op, inst.math_fn()) {
             (_, Some(math)) => b.call(Callee::Library(math), inst.ty, inst.operands()),
@@ -63,7 +67,11 @@ fn inline(b: &mut Builder, module: &Module, function: usize, args: &[Value]) -> 
             }
             // The interpreter's zero would pass for a false mask or a plausible number.
             (Op::Undef, _) => b.constant(inst.ty, 0x7123_4567_89ab_cdef),
-            _ => b.push(inst),
+            (Op::LoadLocal | Op::StoreLocal, _) => b.push(inst.with_imm(first_cell + inst.imm())),
+            _ => {
+                let inst = b.adopt(func, inst);
+                b.push(inst)
+            }
         });
     }
     listed
@@ -73,13 +81,14 @@ pub fn evaluate(func: &Func, args: &[f64]) -> Vec<f64> {
     assert_eq!(args.len(), func.params.len());
     let args: Vec<_> = args.iter().map(|arg| arg.to_bits()).collect();
     let mut outputs = vec![0; func.outputs().len()];
-    Interpreter::new(func).run(&mut Math, &args, &mut outputs);
+    Interpreter::new(func).run(&mut Math(func), &args, &mut outputs);
     outputs.into_iter().map(f64::from_bits).collect()
 }
 
-struct Math;
+/// Serves a function that binds nothing.
+struct Math<'a>(&'a Func);
 
-impl Host for Math {
+impl Host for Math<'_> {
     fn call(&mut self, callee: Callee, args: &[u64], results: &mut [u64]) -> bool {
         let (a, b) = (f64::from_bits(args[0]), f64::from_bits(args[args.len() - 1]));
         let result = match callee {
@@ -97,18 +106,21 @@ impl Host for Math {
     fn fault(&mut self, _: u32) {}
 
     fn binding(&mut self, _: u32) -> u64 {
-        panic!("the language has no bindings")
+        panic!("no test binds anything")
     }
 
     fn scratch(&mut self, _: u32) -> u64 {
-        panic!("the language has no memory")
+        panic!("the point form has no scratch")
     }
 
-    fn load(&mut self, _: u64, _: u32) -> u64 {
-        panic!("the language has no memory")
+    fn load(&mut self, address: u64, _: u32) -> u64 {
+        let mut entries = self.0.tables.iter().flat_map(|table| table.iter());
+        *entries
+            .find(|&entry| std::ptr::from_ref(entry).addr() as u64 == address)
+            .expect("a read is inside a table")
     }
 
     fn store(&mut self, _: u64, _: u32, _: u64) {
-        panic!("the language has no memory")
+        panic!("the point form stores nothing")
     }
 }

@@ -1,20 +1,26 @@
 //! Gives every name its meaning, and finds every misuse of one.
 //!
-//! Values and functions have separate names. A variable is known from its first assignment to the
-//! end of its function, whatever the blocks; constants and functions are known everywhere.
+//! Values and functions have separate names. Whatever stands outside all functions is known everywhere.
+
+mod scopes;
 
 use crate::builtin::Builtin;
 use crate::diagnostic::{Diagnostic, Kind, Quoted, Report, Span};
-use crate::did_you_mean;
 use crate::ssa::Variable;
-use crate::syntax::{ItemId, ItemKind, Literal, Name, Node, Source, Step, Symbol};
+use crate::syntax::{ItemId, ItemKind, Name, Node, Packed, Source, Step, Symbol};
+use crate::{Scalar, did_you_mean};
+use scopes::{Local, Origin, Scopes};
 use std::ops::Range;
 
 /// What resolution learns, besides the steps that it rewrites.
 #[derive(Default)]
 pub struct Links {
-    /// The item of each function of the module.
+    /// The item of each function of the module. One whose types are not the host's stands twice.
     pub functions: Vec<ItemId>,
+    /// How many of them, from the first on, the host can call.
+    pub entries: usize,
+    /// For each loop, the variables that it assigns and that outlast an iteration.
+    pub loops: Vec<Vec<Variable>>,
     /// The variable of each of [`Source::ports`].
     pub ports: Vec<Variable>,
     /// By item.
@@ -23,7 +29,7 @@ pub struct Links {
 }
 
 pub struct Body {
-    /// Its number in the module, if the item is a function that no earlier one overrides.
+    /// The function of the module that calls invoke, for a grid or a function that no earlier one overrides.
     pub function: Option<u32>,
     pub variables: u32,
     uses: Range<usize>,
@@ -47,13 +53,15 @@ pub fn resolve(source: &mut Source, report: &mut Report) -> Links {
         meanings: vec![Meanings::default(); source.spellings.len()],
         links: Links { ports: vec![Variable(0); source.ports.len()], ..Links::default() },
         item: ItemId(0),
-        variables: 0,
-        arms: Vec::new(),
+        scopes: Scopes::default(),
+        carried: 0,
         source,
         report,
     };
     let items = (0..resolver.source.items.len() as u32).map(ItemId);
     items.clone().for_each(|item| resolver.define(item));
+    resolver.links.entries = resolver.links.functions.len();
+    items.clone().for_each(|item| resolver.number_inner(item));
     items.for_each(|item| resolver.body(item));
     resolver.links
 }
@@ -62,16 +70,11 @@ pub fn resolve(source: &mut Source, report: &mut Report) -> Links {
 #[derive(Clone, Copy, Default)]
 struct Meanings {
     local: Option<Local>,
+    /// The latest function in which a declared variable of this name has ended.
+    ended_in: Option<ItemId>,
+    /// A constant or a `param`.
     constant: Option<ItemId>,
     function: Option<ItemId>,
-}
-
-#[derive(Clone, Copy)]
-struct Local {
-    owner: ItemId,
-    variable: Variable,
-    /// How many arms were open where C would have the variable declared, and the innermost of them.
-    scope: (u32, Option<u32>),
 }
 
 struct Resolver<'s, 'a> {
@@ -80,36 +83,66 @@ struct Resolver<'s, 'a> {
     links: Links,
     meanings: Vec<Meanings>,
     item: ItemId,
-    variables: u32,
-    /// The open arms, each by the number of its first node.
-    arms: Vec<u32>,
+    scopes: Scopes,
+    /// The length of all lists of [`Links::loops`].
+    carried: usize,
 }
 
 impl Resolver<'_, '_> {
     fn define(&mut self, id: ItemId) {
-        let (kind, name) = (self.source.item(id).kind, self.source.item(id).name);
-        let meanings = &mut self.meanings[name.symbol.index()];
+        let item = self.source.item(id);
+        let (name, meanings) = (item.name, &mut self.meanings[item.name.symbol.index()]);
+        let first = *if item.is_value() { &mut meanings.constant } else { &mut meanings.function }
+            .get_or_insert(id);
         let mut function = None;
-        if kind == ItemKind::Constant {
-            if *meanings.constant.get_or_insert(id) != id {
-                self.complain(Kind::Redefinition, name, "is already a constant", None);
+        match (self.source.item(first).kind, item.kind) {
+            (_, ItemKind::Function) if first == id && !self.source.takes_arrays(item) => {
+                function = Some(self.links.functions.len() as u32);
+                self.links.functions.push(id);
             }
-        } else if *meanings.function.get_or_insert(id) == id {
-            function = Some(self.links.functions.len() as u32);
-            self.links.functions.push(id);
-        } else {
-            self.complain(
-                Kind::RepeatedFunction,
-                name,
-                "is defined again; the first one is used",
-                None,
-            );
+            _ if first == id => {}
+            (ItemKind::Function | ItemKind::Broken, ItemKind::Function | ItemKind::Broken) => {
+                self.complain(
+                    Kind::RepeatedFunction,
+                    name,
+                    "is defined again; the first one is used",
+                    None,
+                );
+            }
+            (ItemKind::Constant, _) => {
+                self.complain(Kind::Redefinition, name, "is already a constant", None)
+            }
+            _ => self.complain(Kind::Redefinition, name, "is already declared", None),
         }
         self.links.bodies.push(Body { function, variables: 0, uses: 0..0 });
     }
 
+    /// Gives the module a function for the item, if calls cannot invoke one that the host can call.
+    fn number_inner(&mut self, id: ItemId) {
+        let item = self.source.item(id);
+        let Meanings { function, constant, .. } = self.meanings[item.name.symbol.index()];
+        let is_typed = self.source.result_type(item) != Scalar::Real
+            || self.source.ports[item.params.clone()].iter().any(|port| port.ty != Scalar::Real);
+        let is_inner = match item.kind {
+            ItemKind::Function => {
+                self.source.takes_arrays(item) || is_typed && item.outputs.len() <= 1
+            }
+            kind => matches!(kind, ItemKind::Grid(_)),
+        };
+        if is_inner && function == Some(id) {
+            self.links.bodies[id.index()].function = Some(self.links.functions.len() as u32);
+            self.links.functions.push(id);
+        }
+        // The host binds by name alone.
+        if matches!(item.kind, ItemKind::Extern | ItemKind::Grid(_))
+            && constant.is_some_and(|other| self.source.item(other).kind == ItemKind::Param)
+        {
+            self.complain(Kind::Redefinition, item.name, "is also the name of a `param`", None);
+        }
+    }
+
     fn body(&mut self, id: ItemId) {
-        (self.item, self.variables) = (id, 0);
+        (self.item, self.scopes) = (id, Scopes::default());
         let item = self.source.item(id).clone();
         let first_use = self.links.uses.len();
         self.ports(item.params, item.outputs);
@@ -120,8 +153,13 @@ impl Resolver<'_, '_> {
                 Step::Name(symbol) => self.value(name(symbol)),
                 Step::Call { name: symbol, args } => self.call(name(symbol), args),
                 Step::Assign(symbol) => Step::Write(self.assign(name(symbol))),
-                Step::Declare(symbol) => self.declare(name(symbol)),
-                Step::Presume(symbol) => Step::Write(self.variable(symbol)),
+                Step::AssignElement { symbol, indices } => {
+                    self.assign(name(symbol));
+                    Step::Store { indices }
+                }
+                Step::Declare(declarator) => self.declare(declarator),
+                Step::Presume(symbol) => Step::Write(self.variable(symbol).variable),
+                Step::Loop(_) => self.open_loop(),
                 _ => {
                     self.follow(step, number as u32, at);
                     continue;
@@ -129,34 +167,38 @@ impl Resolver<'_, '_> {
             };
         }
         let body = &mut self.links.bodies[id.index()];
-        (body.variables, body.uses) = (self.variables, first_use..self.links.uses.len());
+        (body.variables, body.uses) = (self.scopes.variables, first_use..self.links.uses.len());
     }
 
     /// A parameter may also be an output, which then starts with the parameter's value.
     fn ports(&mut self, params: Range<usize>, outputs: Range<usize>) {
-        for port in params {
-            let name = self.source.ports[port];
-            self.links.ports[port] = if self.local(name.symbol).is_some() {
+        for number in params {
+            let port = self.source.ports[number];
+            self.links.ports[number] = if self.local(port.name.symbol).is_some() {
                 let complaint = "is already a parameter; the first one is used";
-                self.complain(Kind::RepeatedParameter, name, complaint, None);
-                self.fresh_variable()
+                self.complain(Kind::RepeatedParameter, port.name, complaint, None);
+                self.fresh_local().variable
             } else {
-                self.variable(name.symbol)
+                let local = self.variable(port.name.symbol);
+                if port.rank > 0 {
+                    local.origin = Origin::ArrayParameter;
+                }
+                local.variable
             };
         }
         let mut is_output = Vec::new();
         for port in outputs {
-            let name = self.source.ports[port];
-            let variable = self.variable(name.symbol);
+            let name = self.source.ports[port].name;
+            let variable = self.variable(name.symbol).variable;
             self.links.ports[port] = variable;
-            is_output.resize(self.variables as usize, false);
+            is_output.resize(self.scopes.variables as usize, false);
             if std::mem::replace(&mut is_output[variable.index()], true) {
                 self.complain(Kind::Redefinition, name, "is already an output", None);
             }
         }
     }
 
-    /// Keeps track of the arms, and checks each `return` against the outputs.
+    /// Keeps track of the blocks, and checks each `return` against the outputs.
     fn follow(&mut self, step: Step, number: u32, at: u32) {
         let outputs = || self.source.item(self.item).outputs.len();
         let (message, help) = match step {
@@ -167,12 +209,13 @@ impl Resolver<'_, '_> {
             Step::Leave if outputs() == 0 => {
                 ("`return` needs a value", "only a function with named outputs can do without")
             }
+            Step::EndLoop => return self.close_loop(),
             _ => {
-                if matches!(step, Step::ElseIf | Step::Else | Step::EndIf) {
-                    self.arms.pop();
+                if matches!(step, Step::ElseIf | Step::Else | Step::EndIf | Step::Advance) {
+                    self.close_block();
                 }
-                if matches!(step, Step::If | Step::Else) {
-                    self.arms.push(number);
+                if matches!(step, Step::If | Step::Else | Step::Heading | Step::Body) {
+                    self.open_block(number);
                 }
                 return;
             }
@@ -183,42 +226,20 @@ impl Resolver<'_, '_> {
 
     fn value(&mut self, name: Name) -> Step {
         if let Some(local) = self.local(name.symbol) {
-            Step::Read(local.variable, name.symbol)
-        } else if let Some(item) = self.meanings[name.symbol.index()].constant {
+            return Step::Read(local.variable, name.symbol);
+        }
+        if let Some(item) = self.meanings[name.symbol.index()].constant {
             self.links.uses.push(Use { item, at: name.at });
-            Step::Constant(item)
-        } else if self.source.spelling(name) == "pi" {
-            Step::Number(Literal(std::f64::consts::PI))
-        } else {
-            self.unknown_value(name);
-            Step::Nothing
+            return Step::Global(item);
         }
-    }
-
-    fn assign(&mut self, name: Name) -> Variable {
-        if self.local(name.symbol).is_none()
-            && self.meanings[name.symbol.index()].constant.is_some()
-        {
-            self.complain(Kind::Redefinition, name, "is a constant, and cannot be assigned", None);
+        match self.source.spelling(name) {
+            "pi" => return Step::Number(Packed(std::f64::consts::PI)),
+            word @ ("true" | "false") => return Step::Truth(word == "true"),
+            "break" | "continue" => {
+                self.complain(Kind::UnknownVariable, name, "is not a statement inside a loop", None)
+            }
+            _ => self.unknown_value(name),
         }
-        self.variable(name.symbol)
-    }
-
-    /// In C an inner declaration makes a second variable. Here it would overwrite the first.
-    fn declare(&mut self, name: Name) -> Step {
-        if let Some(local) = self.local(name.symbol)
-            && self.is_open(local.scope)
-            && local.scope != self.scope()
-        {
-            let help = "remove `double` to assign to it, or choose another name".into();
-            self.complain(
-                Kind::Redefinition,
-                name,
-                "is already a variable outside this block",
-                Some(help),
-            );
-        }
-        self.variable(name.symbol);
         Step::Nothing
     }
 
@@ -230,20 +251,19 @@ impl Resolver<'_, '_> {
         let builtin =
             (is_own || defined.is_none()).then(|| Builtin::named(self.source.spelling(name)));
         let (step, arity) = match (builtin.flatten(), defined) {
-            (Some(builtin), _) => (Step::Builtin(builtin), builtin.arity()),
+            (Some(Builtin::Len), _) if args == 2 => return Step::Builtin(Builtin::Len, args),
+            (Some(builtin), _) => (Step::Builtin(builtin, args), builtin.arity()),
             (None, Some(item)) => {
                 let callee = self.source.item(item).clone();
-                let (ItemKind::Function, Some(function)) =
-                    (callee.kind, self.links.bodies[item.index()].function)
-                else {
+                if callee.kind == ItemKind::Broken {
                     return Step::Nothing;
-                };
+                }
                 if callee.outputs.len() > 1 {
                     let complaint = "has several outputs, and cannot stand for one value";
                     self.complain(Kind::OutputCount, name, complaint, None);
                 }
                 self.links.uses.push(Use { item, at: name.at });
-                (Step::Invoke { function, args }, callee.params.len())
+                (Step::Invoke(item), callee.params.len())
             }
             (None, None) => {
                 self.unknown_function(name);
@@ -258,42 +278,15 @@ impl Resolver<'_, '_> {
         step
     }
 
-    fn local(&self, symbol: Symbol) -> Option<Local> {
-        self.meanings[symbol.index()].local.filter(|local| local.owner == self.item)
-    }
-
-    /// The variable of this name, which is made if there is none.
-    fn variable(&mut self, symbol: Symbol) -> Variable {
-        let variable = match self.local(symbol) {
-            Some(local) if self.is_open(local.scope) => return local.variable,
-            Some(local) => local.variable,
-            None => self.fresh_variable(),
-        };
-        let local = Local { owner: self.item, variable, scope: self.scope() };
-        self.meanings[symbol.index()].local = Some(local);
-        variable
-    }
-
-    fn fresh_variable(&mut self) -> Variable {
-        self.variables += 1;
-        Variable(self.variables - 1)
-    }
-
-    fn scope(&self) -> (u32, Option<u32>) {
-        (self.arms.len() as u32, self.arms.last().copied())
-    }
-
-    fn is_open(&self, (depth, arm): (u32, Option<u32>)) -> bool {
-        self.arms.get(..depth as usize).is_some_and(|arms| arms.last().copied() == arm)
-    }
-
     #[cold]
     fn unknown_value(&mut self, name: Name) {
         if self.report.is_full() {
             return;
         }
         let spelling = self.source.spelling(name);
-        let help = if self.meanings[name.symbol.index()].function.is_some()
+        let help = if self.meanings[name.symbol.index()].ended_in == Some(self.item) {
+            Some("a declared variable ends with its block or its loop; declare it earlier".into())
+        } else if self.meanings[name.symbol.index()].function.is_some()
             || Builtin::named(spelling).is_some()
         {
             Some("to call the function of this name, put its arguments in parentheses".into())
