@@ -2,7 +2,7 @@
 //! `oribi-selgen` writes their contents from `machines/`.
 
 use crate::encode::Encoding;
-use oribi_ir::{Op, OpSet, Type};
+use oribi_ir::{Elem, Op, OpSet, Type};
 
 /// The most registers that an instruction reads. An address counts as two: base and index.
 pub const MAX_INPUTS: usize = 5;
@@ -85,6 +85,8 @@ pub struct MemoryInput {
 pub struct Rule {
     /// The root's operands in preorder.
     pub operands: &'static [Pattern],
+    /// The element that the root must give, where its classes do not tell floats from integers.
+    pub elem: Option<Elem>,
     /// The last step gives the root's result. Of a branch, it is a test.
     pub steps: &'static [Step],
 }

@@ -3,6 +3,7 @@
 use crate::expr::Expr;
 use crate::term::{Prim, Term};
 use crate::text::Location;
+use crate::{Error, Result};
 
 /// An index into [`Description::places`].
 pub type PlaceId = usize;
@@ -12,8 +13,8 @@ pub type ClassId = usize;
 #[derive(Default)]
 pub struct Description {
     pub name: String,
-    /// The lanes of every vector.
-    pub lanes: usize,
+    /// Whether a rule for scalars may pass them through vectors.
+    pub scalars_use_vectors: bool,
     /// Whether the compiler can work out an immediate from others and from constants.
     pub computes_immediates: bool,
     pub places: Vec<Place>,
@@ -23,7 +24,7 @@ pub struct Description {
     pub axioms: Vec<Axiom>,
     pub instructions: Vec<Instruction>,
     /// Operations that may go without a rule, and why.
-    pub exceptions: Vec<(String, String)>,
+    pub exceptions: Vec<(usize, String)>,
     /// How to run the tools that check the target, by key.
     pub tools: Vec<(String, String)>,
 }
@@ -32,7 +33,10 @@ pub struct Description {
 pub struct Place {
     pub name: String,
     pub width: u32,
+    /// A power of two. Beside a longer vector, the lanes of a shorter one repeat.
     pub lanes: usize,
+    /// Which lane of a vector in the same register a scalar is.
+    pub lane: usize,
     pub kind: Kind,
 }
 
@@ -54,6 +58,8 @@ pub enum Kind {
         shifts: u8,
         displacement: (i32, i32, i32),
         both: bool,
+        /// Its assembly language: with the base alone, with a displacement, and with an index.
+        syntax: [String; 3],
     },
     /// The flags, as a branch sees them.
     Condition,
@@ -70,6 +76,12 @@ impl Place {
 
     pub fn is_immediate(&self) -> bool {
         matches!(self.kind, Kind::Immediate { .. })
+    }
+
+    /// The registers that may be allocated.
+    pub fn registers(&self) -> Vec<u8> {
+        let usable = if let Kind::Registers { usable, .. } = self.kind { usable } else { 0 };
+        (0..32).filter(|number| usable >> number & 1 != 0).collect()
     }
 
     pub fn bytes(&self) -> usize {
@@ -107,6 +119,10 @@ pub struct Operation {
     pub any_nan: bool,
     /// Whether it occurs only below other operations.
     pub is_inner: bool,
+    /// The element of its result, where operations differ in nothing else.
+    pub element: Option<String>,
+    /// Whether it stands in for the operation before it, if that has no rule or a dearer one.
+    pub is_fallback: bool,
     pub at: Location,
 }
 
@@ -161,6 +177,11 @@ impl Description {
         &self.places[self.classes[class].place]
     }
 
+    /// The lanes of the longest vector.
+    pub fn most_lanes(&self) -> usize {
+        self.lanes_among(0..self.places.len())
+    }
+
     /// The lanes that a comparison among values in these places needs.
     pub fn lanes_among(&self, places: impl IntoIterator<Item = PlaceId>) -> usize {
         places.into_iter().map(|place| self.places[place].lanes).max().unwrap_or(1)
@@ -186,6 +207,17 @@ impl Description {
         folded.effect = instruction.effect.substitute(&vars);
         folded.domain = instruction.domain.substitute(&vars);
         Some(folded)
+    }
+
+    pub fn tool(&self, key: &str) -> Result<&str> {
+        let found = self.tools.iter().rfind(|tool| tool.0 == key).map(|tool| &*tool.1);
+        found.ok_or_else(|| Error(format!("{} has no `tool {key}`", self.name)))
+    }
+
+    /// The width and place of each operand, from which samples are drawn.
+    pub fn operand_places(&self, instruction: &Instruction) -> Vec<(u32, &Place)> {
+        let places = instruction.operands.iter().map(|operand| &self.places[operand.1]);
+        places.map(|place| (place.width, place)).collect()
     }
 
     pub fn operand_vars(&self, instruction: &Instruction) -> Vec<Term> {

@@ -2,8 +2,12 @@
 
 use crate::Result;
 use crate::description::{Description, Instruction, Memory};
+use crate::encode::arm::ArmAccess;
+use crate::encode::fields::{COMPLEMENTED, Field, IMMEDIATE, NEGATED, Word};
+use crate::encode::power::PowerAccess;
 use crate::encode::x86::{Prefix, Reg, Rm, Tail, X86};
 use crate::encode::{Encoding, RESULT, UNUSED};
+use itertools::Itertools;
 
 /// The slot of each operand when they are passed in order. An address takes two, an immediate none.
 pub fn slots(description: &Description, places: impl Iterator<Item = usize>) -> Vec<u8> {
@@ -24,10 +28,20 @@ pub fn encoding(
     memory: Option<Memory>,
 ) -> Result<Encoding> {
     let context = Context { description, inst, slots, memory: memory.or(inst.folded) };
-    context
-        .x86()
-        .map(Encoding::X86)
-        .map_err(|message| inst.at.error(format!("in the encoding: {message}")))
+    let encoding = match inst.encoding.split_whitespace().collect_vec()[..] {
+        ["arm", unscaled, literal, log_bytes, data] => {
+            context.arm([unscaled, literal, log_bytes], data)
+        }
+        ["power", offset, indexed, data] => context.power([offset, indexed], data),
+        [first, ..] if first.contains(':') || first.starts_with(['0', '1']) => context.fields(),
+        _ => context.x86().map(Encoding::X86),
+    };
+    encoding.map_err(|message| inst.at.error(format!("in the encoding: {message}")))
+}
+
+fn number(text: &str) -> Result<u32, String> {
+    let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+    u32::from_str_radix(digits, radix).map_err(|_| format!("`{text}` is not a number"))
 }
 
 struct Context<'a> {
@@ -37,7 +51,7 @@ struct Context<'a> {
     memory: Option<Memory>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     fn operand(&self, name: &str) -> Result<usize, String> {
         let found = self.inst.operands.iter().position(|operand| operand.0 == name);
         found.ok_or_else(|| format!("`{name}` is not an operand"))
@@ -58,11 +72,74 @@ impl Context<'_> {
         })
     }
 
+    fn arm(
+        &self,
+        [unscaled, literal, log_bytes]: [&str; 3],
+        data: &str,
+    ) -> Result<Encoding, String> {
+        let (unscaled, literal) = (number(unscaled)?, number(literal)?);
+        let log_bytes = number(log_bytes)?.min(4) as u8;
+        Ok(Encoding::Arm(ArmAccess { unscaled, literal, log_bytes, data: self.slot(data)? }))
+    }
+
+    fn power(&self, [offset, indexed]: [&str; 2], data: &str) -> Result<Encoding, String> {
+        let (offset, indexed) = (number(offset)?, number(indexed)?);
+        Ok(Encoding::Power(PowerAccess { offset, indexed, data: self.slot(data)? }))
+    }
+
+    /// The encoder wants static tables. A run of the generator is short, so they are never freed.
+    fn fields(&self) -> Result<Encoding, String> {
+        let words: Vec<_> =
+            self.inst.encoding.split(';').map(|word| self.word(word)).try_collect()?;
+        Ok(Encoding::Fields(words.leak()))
+    }
+
+    /// From the highest bit down: binary digits, `NUMBER:LENGTH`, `NAME:LENGTH` or `NAME:HIGH-LOW`.
+    fn word(&self, text: &str) -> Result<Word, String> {
+        let (mut fixed, mut fields, mut at) = (0, Vec::new(), 32u32);
+        for part in text.split_whitespace() {
+            let (value, extent) = part.split_once(':').unwrap_or((part, ""));
+            let (from, len) = match extent.split_once('-') {
+                Some((high, low)) => {
+                    (number(low)?, number(high)?.wrapping_sub(number(low)?).wrapping_add(1))
+                }
+                None if extent.is_empty() => (0, part.len() as u32),
+                None => (0, number(extent)?),
+            };
+            at =
+                at.checked_sub(len).filter(|_| len > 0 && from < 32).ok_or("a word has 32 bits")?;
+            if extent.is_empty() {
+                fixed |= u32::from_str_radix(value, 2)
+                    .map_err(|_| format!("`{value}` is not binary"))?
+                    << at;
+            } else if let Ok(bits) = number(value) {
+                let fits = bits.unbounded_shr(len) == 0;
+                fixed |= fits.then_some(bits << at).ok_or(format!("`{part}` does not fit"))?;
+            } else {
+                let slot = self.field_slot(value)?;
+                fields.push(Field { slot, from: from as u8, len: len as u8, at: at as u8 });
+            }
+        }
+        if at == 0 { Ok(Word(fixed, fields.leak())) } else { Err("a word has 32 bits".into()) }
+    }
+
+    fn field_slot(&self, value: &str) -> Result<u8, String> {
+        let name = value.trim_start_matches(['-', '~']);
+        let is_immediate =
+            |operand: usize| self.description.places[self.inst.operands[operand].1].is_immediate();
+        match value.chars().next() {
+            _ if !self.operand(name).is_ok_and(is_immediate) => self.slot(value),
+            Some('-') => Ok(NEGATED),
+            Some('~') => Ok(COMPLEMENTED),
+            _ => Ok(IMMEDIATE),
+        }
+    }
+
     /// `SCHEME OPCODE FIELD=VALUE...`, with the scheme as Intel's manual writes it.
     fn x86(&self) -> Result<X86, String> {
-        let hex = |text: &str| {
-            u8::from_str_radix(text, 16).map_err(|_| format!("`{text}` is not a byte"))
-        };
+        let byte =
+            |text| u8::from_str_radix(text, 16).map_err(|_| format!("`{text}` is not a byte"));
+        let hex = |sum: &'a str| sum.split('+').map(byte).fold_ok(0, u8::wrapping_add);
         let mut words = self.inst.encoding.split_whitespace();
         let mut parts = words.next().unwrap_or_default().split('.');
         let scheme = parts.next().unwrap_or_default();
@@ -81,11 +158,10 @@ impl Context<'_> {
                 _ => return Err(format!("`{part}` is no part of this scheme")),
             }
         }
-        let summands = words.next().unwrap_or_default().split('+').map(hex);
-        let opcode = summands.collect::<Result<Vec<_>, _>>()?.into_iter().fold(0, u8::wrapping_add);
+        let opcode = hex(words.next().unwrap_or_default())?;
         let (mut reg, mut vvvv, mut mask) = (Reg::Digit(0), UNUSED, UNUSED);
         let (mut rm, mut tail) = (Rm::InOpcode(UNUSED), Tail::End);
-        let mut unit = self.memory.map_or(16 << length, |memory| memory.bytes as u8);
+        let unit = self.memory.map_or(16 << length, |memory| memory.bytes as u8);
         for word in words {
             match word.split_once('=').unwrap_or((word, "")) {
                 ("reg", name) => reg = Reg::Slot(self.slot(name)?),
@@ -102,9 +178,7 @@ impl Context<'_> {
                     }
                     _ => return Err("`indexed` takes a base, an index and a shift".into()),
                 },
-                ("unit", bytes) => {
-                    unit = bytes.parse().map_err(|_| format!("`{bytes}` is not a size"))?
-                }
+
                 ("byte", byte) => tail = Tail::Byte(hex(byte)?),
                 ("is4", name) => tail = Tail::Is4(self.slot(name)?),
                 ("imm8", "") => tail = Tail::Imm8,
@@ -134,6 +208,21 @@ impl Context<'_> {
 /// The Rust expression for an encoding, in terms of the helpers of the generated module.
 pub fn to_rust(encoding: &Encoding) -> String {
     match encoding {
+        Encoding::Fields(words) => {
+            let field = |Field { slot, from, len, at }: &Field| {
+                format!("field({slot}, {from}, {len}, {at})")
+            };
+            let word = |Word(fixed, fields): &Word| {
+                format!("Word({fixed:#010x}, &[{}])", fields.iter().map(field).format(", "))
+            };
+            format!("Fields(&[{}])", words.iter().map(word).format(", "))
+        }
+        Encoding::Arm(ArmAccess { unscaled, literal, log_bytes, data }) => {
+            format!("arm({unscaled:#010x}, {literal:#010x}, {log_bytes}, {data})")
+        }
+        Encoding::Power(PowerAccess { offset, indexed, data }) => {
+            format!("power({offset:#010x}, {indexed:#010x}, {data})")
+        }
         Encoding::X86(X86 { prefix, opcode, reg, vvvv, rm, tail }) => {
             format!("x86({prefix:?}, {opcode:#04x}, Reg::{reg:?}, {vvvv}, {rm:?}, {tail:?})")
         }

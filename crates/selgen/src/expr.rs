@@ -145,7 +145,7 @@ fn fit(term: &Term, width: u32) -> Result<Term, String> {
     match term.prim {
         _ if term.width == width => Ok(term.clone()),
         _ if term.width != 0 => Err(format!("expected {width} bits, found {}", term.width)),
-        Prim::Const(bits) if bits.unbounded_shr(width) != 0 && !bits >> (width - 1) != 0 => {
+        Prim::Const(bits) if bits.unbounded_shr(width) != 0 && !bits >> width != 0 => {
             Err(format!("{bits:#x} does not fit in {width} bits"))
         }
         Prim::Const(bits) => Ok(Term::constant(bits, width)),
@@ -191,6 +191,7 @@ fn apply(prim: Prim, shape: Shape, args: &[Term]) -> Result<Term, String> {
         Prim::Zext | Prim::Sext => own > widths[0],
         Prim::Low => own < widths[0],
         Prim::Itof => is_float(own),
+        Prim::Fconvert if own == widths[0] => false,
         Prim::Feq | Prim::Flt => is_float(widths[0]),
         Prim::Load => widths[0] == 64 && is_storable(own),
         Prim::Store | Prim::Stream => is_storable(widths[1]),

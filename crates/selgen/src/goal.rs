@@ -95,11 +95,16 @@ impl Goal {
         }
     }
 
+    /// The lanes of the longest vector that its rule may use.
     pub fn lanes(&self, description: &Description) -> usize {
         let inner =
             self.tree.operations().into_iter().filter_map(|op| description.operations[op].result);
         let classes = self.leaves.iter().copied().chain(inner);
-        description.lanes_among(classes.map(|class| description.classes[class].place))
+        let own = description.lanes_among(classes.map(|class| description.classes[class].place));
+        let in_memory = |prim: Prim| prim == Prim::Load || prim.is_action();
+        let is_free = description.scalars_use_vectors
+            && !self.effect.iter().any(|term| term.contains(&in_memory));
+        if is_free && own == 1 { description.most_lanes() } else { own }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use crate::description::{ClassId, Description, Instruction, Kind};
 use crate::goal::Tree;
-use crate::sample::{Column, POINTS, Samples, draw, slices};
+use crate::sample::{Column, POINTS, Samples, draw, repeats_after, slices};
 use crate::term::{Prim, Term, ones};
 use itertools::Itertools;
 use std::collections::HashMap;
@@ -71,8 +71,7 @@ impl Lifter<'_> {
                 return None;
             }
             let bits: Column = (0..POINTS).map(|at| samples.eval(term, at) & ones(width)).collect();
-            let is_uniform = || bits.chunks(samples.lanes).all(|lanes| lanes.iter().all_equal());
-            (place.lanes > 1 || is_uniform()).then_some(bits)
+            repeats_after(&bits, place.lanes, samples.lanes).then_some(bits)
         };
         self.values.entry((term.clone(), class)).or_insert_with(compute).clone()
     }
@@ -84,21 +83,22 @@ impl Lifter<'_> {
         // While it is empty, the entry also stops a cycle through operations that only move a value.
         self.trees_of.insert((term.clone(), class), vec![]);
         let Some(bits) = self.value(term, class) else { return vec![] };
-        let kind = &self.description.place_of(class).kind;
+        let can_be_constant = match self.description.place_of(class).kind {
+            Kind::Immediate { min, max, .. } => {
+                bits.iter().all(|&n| (min..=max).contains(&(n as i64)))
+            }
+            Kind::Registers { .. } => self.description.classes[class].width > 1,
+            _ => false,
+        };
         let is_leaf = |leaf: &usize| {
             let is_immediate = self.description.place_of(self.leaves[*leaf]).is_immediate();
-            (self.leaves[*leaf] == class || is_immediate && matches!(kind, Kind::Registers { .. }))
+            (self.leaves[*leaf] == class || is_immediate && can_be_constant)
                 && *self.samples.vars[*leaf] == *bits
         };
         let trees = if let Some(leaf) = (0..self.leaves.len()).find(is_leaf) {
             vec![Tree::Leaf(leaf, self.leaves[leaf])]
         } else if bits.iter().all_equal() {
-            let fits = match *kind {
-                Kind::Immediate { min, max, .. } => (min..=max).contains(&(bits[0] as i64)),
-                Kind::Registers { .. } => self.description.classes[class].width > 1,
-                _ => false,
-            };
-            fits.then_some(Tree::Const(bits[0], class)).into_iter().collect()
+            can_be_constant.then_some(Tree::Const(bits[0], class)).into_iter().collect()
         } else {
             let mut trees = self.composed(term, class, &bits);
             let constants =
@@ -117,7 +117,8 @@ impl Lifter<'_> {
         parts.push(Term::constant(0, 64));
         let mut trees = Vec::new();
         for (id, op) in description.operations.iter().enumerate() {
-            if op.result != Some(class) || op.domain.prim != Prim::Const(1) {
+            if op.result != Some(class) || op.domain.prim != Prim::Const(1) || op.element.is_some()
+            {
                 continue;
             }
             let effect = &op.effects[0][0];

@@ -16,9 +16,8 @@ pub fn equivalents(description: &Description, model: usize) -> Vec<Member> {
     let all = &description.instructions;
     let first = &all[model];
     let lanes = description.lanes_among(first.places());
-    let vars =
-        first.operands.iter().map(|o| (description.places[o.1].width, &description.places[o.1]));
-    let columns = draw(&vars.collect_vec(), &Term::constant(1, 1), lanes).unwrap_or_default();
+    let vars = description.operand_places(first);
+    let columns = draw(&vars, &Term::constant(1, 1), lanes).unwrap_or_default();
     let columns = slices(&columns);
     let own = Samples { vars: &columns, lanes };
     let (effect, domain) = (own.column(&first.effect), own.column(&first.domain));
@@ -123,12 +122,8 @@ pub fn transfer(
             _ => false,
         };
         is_shaped && inst.tied.is_none() && inst.export.is_none() && {
-            let vars = inst
-                .operands
-                .iter()
-                .map(|o| (description.places[o.1].width, &description.places[o.1]));
-            let columns =
-                draw(&vars.collect_vec(), &Term::constant(1, 1), own.lanes).unwrap_or_default();
+            let vars = description.operand_places(inst);
+            let columns = draw(&vars, &Term::constant(1, 1), own.lanes).unwrap_or_default();
             let samples = Samples { vars: &slices(&columns), lanes: own.lanes };
             samples.holds(&inst.domain) && samples.column(&inst.effect) == samples.column(&effect)
         }

@@ -2,7 +2,9 @@
 
 use crate::Result;
 use crate::description::*;
+use crate::encoding::encoding;
 use crate::expr::{Definitions, Expr};
+use crate::machine::MAX_INPUTS;
 use crate::term::{Prim, Term};
 use crate::text::{Location, Token, Tokens};
 use std::path::Path;
@@ -21,7 +23,7 @@ struct Parser {
 
 impl Description {
     pub fn read(file: &Path) -> Result<Description> {
-        let out = Description { lanes: 1, ..Description::default() };
+        let out = Description::default();
         let mut parser =
             Parser { tokens: Tokens::read(file)?, definitions: Definitions::default(), out };
         while *parser.tokens.peek() != Token::End {
@@ -68,6 +70,7 @@ impl Parser {
             "machine" => {
                 self.out.name = self.tokens.name()?;
                 self.out.computes_immediates = self.tokens.eat("computes_immediates");
+                self.out.scalars_use_vectors = self.tokens.eat("scalars_use_vectors");
             }
             "def" => {
                 let name = self.tokens.name()?;
@@ -82,7 +85,8 @@ impl Parser {
                 let elements = if named { self.tokens.list(Tokens::name)? } else { vec![] };
                 self.add_class(name, width, elements, UNMAPPED, at)?;
             }
-            "op" => self.operation(at)?,
+            "op" => self.operation(false, at)?,
+            "fallback" if !self.out.operations.is_empty() => self.operation(true, at)?,
             "cover" => {
                 let params = self.params(Self::class)?;
                 self.out.covers.push(Cover { params, tree: Expr::parse(&mut self.tokens)?, at });
@@ -97,7 +101,7 @@ impl Parser {
                 self.instruction(Some(name), at)?;
             }
             "map" => self.map(at)?,
-            "except" => self.out.exceptions.push((self.tokens.name()?, self.tokens.quoted()?)),
+            "except" => self.exception(at)?,
             "tool" => self.out.tools.push((self.tokens.name()?, self.tokens.quoted()?)),
             other => return Err(at.error(format!("`{other}` starts no statement or clause here"))),
         }
@@ -178,13 +182,14 @@ impl Parser {
         Ok(())
     }
 
-    fn operation(&mut self, at: Location) -> Result<()> {
+    fn operation(&mut self, is_fallback: bool, at: Location) -> Result<()> {
         let (name, params) = (self.tokens.name()?, self.params(Self::class)?);
         let result = if self.tokens.eat("->") { Some(self.class()?) } else { None };
         let vars = vars(params.iter().map(|(name, class)| (name, self.out.classes[*class].width)));
         let width = result.map(|class| self.out.classes[class].width);
         self.tokens.expect("=")?;
         let mut effects = Vec::new();
+        effects.extend((result.is_none() && self.tokens.eat("nothing")).then(Vec::new));
         while effects.is_empty() || self.tokens.eat("else") {
             let mut effect = vec![self.term(&vars, width)?];
             while result.is_none() && self.tokens.eat(",") {
@@ -194,7 +199,9 @@ impl Parser {
         }
         let domain = self.domain(&vars)?;
         let (any_nan, is_inner) = (self.tokens.eat("any_nan"), self.tokens.eat("inner"));
+        let element = self.tokens.eat("element").then(|| self.tokens.name()).transpose()?;
         self.out.operations.push(Operation {
+            element,
             name,
             params,
             result,
@@ -202,9 +209,30 @@ impl Parser {
             domain,
             any_nan,
             is_inner,
+            is_fallback,
             at,
         });
         Ok(())
+    }
+
+    /// Excuses the operations of a name, or just those that take or give one type.
+    fn exception(&mut self, at: Location) -> Result<()> {
+        let name = self.tokens.name()?;
+        let class = if self.tokens.eat("on") { Some(self.class()?) } else { None };
+        let reason = self.tokens.quoted()?;
+        let known = self.out.exceptions.len();
+        for (id, op) in self.out.operations.iter().enumerate() {
+            let has =
+                |class| op.result == Some(class) || op.params.iter().any(|param| param.1 == class);
+            if op.name == name && class.is_none_or(has) {
+                self.out.exceptions.push((id, reason.clone()));
+            }
+        }
+        if self.out.exceptions.len() == known {
+            Err(at.error(format!("there is no such operation `{name}`")))
+        } else {
+            Ok(())
+        }
     }
 
     fn axiom(&mut self, at: Location) -> Result<()> {
@@ -249,18 +277,19 @@ impl Parser {
         if self.out.places.iter().any(|place| place.name == name) {
             return Err(at.error(format!("`{name}` is declared twice")));
         }
-        let (mut width, mut lanes) = (64, 1);
+        let (mut width, mut lanes, mut lane) = (64, 1, 0);
         let kind = match statement {
             "registers" => {
                 width = self.width()?;
                 if self.tokens.eat("lanes") {
                     lanes = self.tokens.within(2..=16)? as usize;
-                    if !lanes.is_power_of_two() || ![1, lanes].contains(&self.out.lanes) {
+                    if !lanes.is_power_of_two() || lanes * width as usize > 512 {
                         return Err(
-                            at.error("all vectors need the same lane count, a power of two")
+                            at.error("a vector has a power of two of lanes, and at most 512 bits")
                         );
                     }
-                    self.out.lanes = lanes;
+                } else if self.tokens.eat("lane") {
+                    lane = self.tokens.within(0..=3)? as usize;
                 }
                 self.tokens.expect("bank")?;
                 let bank = self.tokens.within(0..=7)? as u8;
@@ -291,14 +320,16 @@ impl Parser {
                 let (min, max, step) =
                     if self.tokens.eat("offset") { self.range()? } else { (0, 0, 1) };
                 let displacement = (min as i32, max as i32, step as i32);
-                Kind::Address { base, shifts, displacement, both: self.tokens.eat("together") }
+                let both = self.tokens.eat("together");
+                let syntax = [self.tokens.quoted()?, self.tokens.quoted()?, self.tokens.quoted()?];
+                Kind::Address { base, shifts, displacement, both, syntax }
             }
             _ => {
                 width = 1;
                 Kind::Condition
             }
         };
-        self.out.places.push(Place { name, width, lanes, kind });
+        self.out.places.push(Place { name, width, lanes, lane, kind });
         Ok(())
     }
 
@@ -332,6 +363,15 @@ impl Parser {
             at,
         };
         while self.clause(&mut inst)? {}
+        let places = self.out.operand_places(&inst);
+        if places.len() > MAX_INPUTS
+            || places.iter().filter(|place| place.1.is_immediate()).count() > 1
+        {
+            return Err(inst
+                .at
+                .error(format!("at most {MAX_INPUTS} operands are allowed, and one immediate")));
+        }
+        encoding(&self.out, &inst, &[0; MAX_INPUTS], None)?;
         let is_test =
             result.is_some_and(|place| matches!(self.out.places[place].kind, Kind::Condition));
         if is_test != inst.condition.is_some() {

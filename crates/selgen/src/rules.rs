@@ -20,16 +20,27 @@ impl Selector {
         let (mut rules, mut missing) = (Vec::new(), Vec::new());
         let mut costs = vec![None; description.operations.len()];
         for (id, op) in description.operations.iter().enumerate().filter(|(_, op)| !op.is_inner) {
+            let replaced = if op.is_fallback { costs[id - 1] } else { None };
             let leaves =
                 op.params.iter().enumerate().map(|(n, param)| Tree::Leaf(n, param.1)).collect_vec();
             let mut attempts = (0..op.effects.len()).map(|alternative| {
-                search(description, &Goal::new(description, id, &leaves, alternative), u32::MAX)
+                search(
+                    description,
+                    &Goal::new(description, id, &leaves, alternative),
+                    replaced.map_or(u32::MAX, |cost: u32| cost.saturating_sub(1)),
+                )
             });
             match attempts.find_map(Result::transpose).transpose()? {
                 Some(rule) => {
+                    if op.is_fallback && costs[id - 1].take().is_some() {
+                        rules.pop();
+                    } else if op.is_fallback {
+                        missing.pop();
+                    }
                     costs[id] = Some(rule.cost);
                     rules.push(rule);
                 }
+                None if op.is_fallback => {}
                 None => missing.push(id),
             }
         }
@@ -43,7 +54,13 @@ impl Selector {
             }
             seen.push(goal.tree.clone());
             let cost_apart = |node: &Tree| match *node {
-                Tree::Op(op, _) => costs[op],
+                Tree::Op(op, _) => {
+                    // Its own immediates need no register either.
+                    let params = description.operations[op].params.iter();
+                    let free =
+                        params.filter(|param| description.place_of(param.1).is_immediate()).count();
+                    costs[op].map(|cost| cost.saturating_sub(free as u32))
+                }
                 _ => Some(u32::from(is_constant(description, node))),
             };
             let apart = tree.nodes().into_iter().map(cost_apart).sum::<Option<u32>>();

@@ -9,8 +9,8 @@ use std::sync::Arc;
 /// How many lanes of operands a comparison looks at.
 pub const POINTS: usize = 1024;
 
-/// A value at every point: the lanes of the first sample, then of the second, and so on. A scalar is
-/// the same in all lanes of a sample.
+/// A value at every point: the lanes of the first sample, then of the second, and so on. A value
+/// with fewer lanes than a sample repeats.
 pub type Column = Arc<[u64]>;
 
 /// The values of a term's variables.
@@ -22,6 +22,11 @@ pub struct Samples<'a> {
 
 pub fn slices(columns: &[Column]) -> Vec<&[u64]> {
     columns.iter().map(|column| &**column).collect()
+}
+
+/// Whether a column can be the value of a vector of `lanes` lanes, among samples of `all` lanes.
+pub fn repeats_after(column: &[u64], lanes: usize, all: usize) -> bool {
+    column.chunks(all).all(|sample| sample.iter().skip(lanes).zip(sample).all(|(a, b)| a == b))
 }
 
 pub fn signed(bits: u64, width: u32) -> i64 {
@@ -129,12 +134,12 @@ fn mix(x: u64) -> u64 {
 }
 
 /// The eight bytes from `address` on, of a little-endian memory that is full of awkward values.
-/// Each page has its own style of them.
+/// Each page has its own style and width of them.
 pub fn memory(address: u64) -> u64 {
     let cell = |number: u64| {
         let mut random = Random(mix(number & !0 >> 3));
         let style = (number >> 9 & 3) as usize;
-        match random.below(3) {
+        match number >> 11 & 1 {
             0 => random.value(32, style) | random.value(32, style) << 32,
             _ => random.value(64, style),
         }
@@ -186,6 +191,8 @@ impl Random {
 pub fn draw(vars: &[(u32, &Place)], domain: &Term, lanes: usize) -> Option<Vec<Column>> {
     let mut random = Random(0);
     let mut columns = vec![vec![0; POINTS]; vars.len()];
+    let data = vars.iter().filter(|var| var.1.is_register()).map(|var| u64::from(var.0 / 8));
+    let stride = data.max().unwrap_or(8);
     for at in 0..POINTS {
         let (sample, lane) = (at / lanes, at % lanes);
         // Some samples are alike in all lanes, or in all but one, which tells `any` from its kin.
@@ -196,7 +203,8 @@ pub fn draw(vars: &[(u32, &Place)], domain: &Term, lanes: usize) -> Option<Vec<C
             for var in (0..vars.len()).sorted_by_key(|&var| !vars[var].1.is_address()) {
                 let (column, (width, place)) = (&mut columns[var], vars[var]);
                 column[at] = match place.kind {
-                    _ if lane > 0 && (place.lanes == 1 || repeats) => column[at - 1],
+                    _ if lane >= place.lanes => column[at - place.lanes],
+                    _ if repeats => column[at - 1],
                     Kind::Address { .. } => random.bits() & !0x303f | (style as u64) << 12,
                     Kind::Immediate { min, max, step } => {
                         let any =
@@ -210,7 +218,7 @@ pub fn draw(vars: &[(u32, &Place)], domain: &Term, lanes: usize) -> Option<Vec<C
                     _ => random.value(width, style),
                 } & ones(width);
                 previous = if place.is_address() {
-                    memory(column[at] + 8 * lane as u64)
+                    memory(column[at] + stride * lane as u64)
                 } else {
                     column[at]
                 };

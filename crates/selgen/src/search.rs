@@ -9,7 +9,7 @@
 use crate::Result;
 use crate::description::{ClassId, Description, Instruction, Kind, PlaceId};
 use crate::goal::Goal;
-use crate::sample::{Column, POINTS, Random, Samples, draw, float, slices};
+use crate::sample::{Column, POINTS, Random, Samples, draw, float, repeats_after, slices};
 use crate::term::{Prim, Term, ones};
 use itertools::Itertools;
 
@@ -38,6 +38,8 @@ pub struct Rule {
     pub goal: Goal,
     /// They end with the result, or with the goal's actions in order. None if the result is an operand.
     pub steps: Vec<Step>,
+    /// Where each part of the effect ends up.
+    pub ends: Vec<Input>,
     pub cost: u32,
 }
 
@@ -101,11 +103,13 @@ pub fn search(description: &Description, goal: &Goal, mut bound: u32) -> Result<
     let samples = Samples { vars: &slices(&columns), lanes };
     let mut terms = goal.effect.iter().flat_map(Term::subterms).collect_vec();
     let mut best = None;
-    for _ in 0..=ROUNDS {
+    let attempt = |terms: &[Term], bound| {
         let (waypoints, settled) = (vec![], vec![]);
         let available = vec![vec![]; description.places.len()];
-        let search = Search { description, goal, samples, waypoints, settled, available, bound };
-        if let Some(rule) = search.run(&terms) {
+        Search { description, goal, samples, waypoints, settled, available, bound }.run(terms)
+    };
+    for _ in 0..=ROUNDS {
+        if let Some(rule) = attempt(&terms, bound) {
             bound = rule.cost;
             best = Some(rule);
         }
@@ -115,7 +119,30 @@ pub fn search(description: &Description, goal: &Goal, mut bound: u32) -> Result<
             break;
         }
     }
+    if best.is_none() && (bound == u32::MAX || goal.tree.operations().len() == 1) {
+        terms.extend(detours(description, goal));
+        best = attempt(&terms, bound);
+    }
     Ok(best)
+}
+
+/// What single instructions make of one operand. They are the last resort where no axiom shows a way.
+fn detours(description: &Description, goal: &Goal) -> Vec<Term> {
+    let mut terms = Vec::new();
+    for ((leaf, &class), inst) in
+        goal.leaves.iter().enumerate().cartesian_product(&description.instructions)
+    {
+        let operand = description.stored(class, &Term::var(leaf, description.classes[class].width));
+        if let [(_, place)] = inst.operands[..]
+            && (place, description.places[place].width)
+                == (description.classes[class].place, operand.width)
+            && may_serve(description, inst, goal, goal.lanes(description))
+            && !inst.effect.contains(&|prim| is_foreign(goal, prim))
+        {
+            terms.push(inst.effect.substitute(&[operand]));
+        }
+    }
+    terms
 }
 
 /// Adds what the axioms make of `terms`, and tells whether any of it is new.
@@ -179,10 +206,8 @@ impl Search<'_> {
     ) -> Option<&mut Waypoint> {
         let place = class.map(|class| self.description.classes[class].place);
         let (bits, width) = (self.samples.column(term), term.width);
-        let varies = || bits.chunks(self.samples.lanes).any(|lanes| !lanes.iter().all_equal());
-        if !self.waypoints.is_empty()
-            && place.is_some_and(|p| self.description.places[p].lanes == 1 && varies())
-        {
+        let lanes = place.map_or(self.samples.lanes, |place| self.description.places[place].lanes);
+        if !self.waypoints.is_empty() && !repeats_after(&bits, lanes, self.samples.lanes) {
             return None;
         }
         let same = |old: &Waypoint| (old.place, old.width) == (place, width) && old.bits == bits;
@@ -201,7 +226,8 @@ impl Search<'_> {
         Some(&mut self.waypoints[at])
     }
 
-    /// Makes a waypoint of each term in each class that can hold it, and of its stored bits too.
+    /// Makes a waypoint of each term in each class that can hold it, and of the bits that may stand
+    /// for it: its stored form, and a truth value spread over a word.
     fn add_waypoints(&mut self, terms: &[Term]) {
         let description = self.description;
         let holds = |class: ClassId, term: &Term| {
@@ -220,8 +246,12 @@ impl Search<'_> {
             pairs.filter(|(term, class)| holds(*class, term)).collect_vec()
         };
         let direct = typed(values.collect());
-        let stored =
-            typed(direct.iter().map(|(term, class)| description.stored(*class, term)).collect());
+        let bits = direct.iter().filter(|(term, _)| term.width == 1);
+        let spread = bits
+            .cartesian_product([32, 64])
+            .map(|((bit, _), width)| Term::new(Prim::Sext, width, [bit.clone()]));
+        let stored = direct.iter().map(|(term, class)| description.stored(*class, term));
+        let stored = typed(stored.chain(spread).collect());
         for (term, class) in direct.into_iter().chain(stored).unique() {
             let waypoint = self.add_waypoint(Some(class), &description.stored(class, &term), false);
             if let (Some(waypoint), Prim::Const(bits), Some(cost)) =
@@ -327,9 +357,15 @@ impl Search<'_> {
         reached.retain(|&w| {
             cost < self.waypoints[w].best.as_ref().map_or(self.bound, |best| best.cost)
         });
-        let mut bits = Vec::new();
+        let mut bits: Vec<u64> = Vec::new();
+        let lanes = inst.result.map_or(samples.lanes, |place| self.description.places[place].lanes);
         while !reached.is_empty() && bits.len() < POINTS {
-            let value = samples.eval(&inst.effect, bits.len());
+            let is_repeat = bits.len() % samples.lanes >= lanes;
+            let value = if is_repeat {
+                bits[bits.len() - lanes]
+            } else {
+                samples.eval(&inst.effect, bits.len())
+            };
             reached.retain(|&waypoint| self.waypoints[waypoint].accepts(bits.len(), value));
             bits.push(value);
         }
@@ -398,7 +434,8 @@ impl Search<'_> {
             });
         }
         let cost = values.iter().map(|&value| self.settled[value].own_cost).sum();
-        (cost <= self.bound).then(|| Rule { goal: self.goal.clone(), steps, cost })
+        let ends = ends.iter().filter_map(|&end| inputs[end].clone()).collect();
+        (cost <= self.bound).then(|| Rule { goal: self.goal.clone(), steps, ends, cost })
     }
 }
 
@@ -414,15 +451,20 @@ fn given(place: Option<PlaceId>, bits: Column, input: Input, cost: u32) -> Value
     }
 }
 
-/// Scalar code uses no vector, and a rule raises nothing that its goal would not.
+/// A rule uses no longer vector than its goal may, and a quiet one raises nothing that its goal would
+/// not. Widening a float raises only for a signalling NaN, as any use of it does.
 fn may_serve(description: &Description, inst: &Instruction, goal: &Goal, lanes: usize) -> bool {
-    let is_foreign = |prim: Prim| {
-        (prim.rounds() || prim == Prim::Load)
-            && !goal.effect.iter().any(|term| term.contains(&|p| p == prim))
-    };
     let is_quiet = goal.leaves.iter().any(|&class| description.classes[class].is_quiet);
     inst.export.is_none()
         && description.lanes_among(inst.places()) <= lanes
-        && !(is_quiet && (inst.signals || inst.effect.contains(&is_foreign)))
-        && (inst.folded.is_none() || !is_foreign(Prim::Load))
+        && !(is_quiet
+            && (inst.signals
+                || inst.effect.contains(&|prim| prim != Prim::Fconvert && is_foreign(goal, prim))))
+        && (inst.folded.is_none() || !is_foreign(goal, Prim::Load))
+}
+
+/// Whether the primitive can fault or raise, and the goal does not use it.
+fn is_foreign(goal: &Goal, prim: Prim) -> bool {
+    (prim.rounds() || prim == Prim::Load)
+        && !goal.effect.iter().any(|term| term.contains(&|own| own == prim))
 }

@@ -191,14 +191,12 @@ fn repetitions(head: &str, at: &Location, block: &[Line]) -> Result<Vec<Vec<Line
         if values.len() != names.len() {
             return Err(at.error(format!("expected {} values in the row", names.len())));
         }
-        let fill = |text: &str| {
+        let substitute = |text: &str| {
             let mut pieces = text.split('$');
             let mut filled = pieces.next().unwrap_or_default().to_string();
             for piece in pieces {
-                let plain =
-                    || piece.split_at(piece.find(|c| !is_name_part(c)).unwrap_or(piece.len()));
                 let braced = piece.strip_prefix('{').and_then(|piece| piece.split_once('}'));
-                let (name, rest) = braced.unwrap_or_else(plain);
+                let (name, rest) = braced.unwrap_or_else(|| split_name(piece));
                 match names.iter().position(|known| *known == name) {
                     Some(column) => filled.extend([values[column], rest]),
                     None => filled.extend(["${", name, "}", rest]),
@@ -206,7 +204,7 @@ fn repetitions(head: &str, at: &Location, block: &[Line]) -> Result<Vec<Vec<Line
             }
             filled
         };
-        Ok(body.iter().map(|(text, at)| (fill(text), at.clone())).collect())
+        Ok(body.iter().map(|(text, at)| (substitute(text), at.clone())).collect())
     })
     .collect()
 }
@@ -245,4 +243,22 @@ fn split(mut text: &str, at: &Location, tokens: &mut Vec<(Token, Location)>) -> 
         text = text[len..].trim_start();
     }
     Ok(())
+}
+
+/// Replaces each `%name` in `template` that `values` has.
+pub fn fill(template: &str, values: &[(&str, String)]) -> String {
+    let mut pieces = template.split('%');
+    let mut filled = pieces.next().unwrap_or_default().to_string();
+    for piece in pieces {
+        let (name, rest) = split_name(piece);
+        match values.iter().find(|value| value.0 == name) {
+            Some((_, value)) => filled.extend([value, rest]),
+            None => filled.extend(["%", piece]),
+        }
+    }
+    filled
+}
+
+fn split_name(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c| !is_name_part(c)).unwrap_or(text.len()))
 }

@@ -1,12 +1,12 @@
 //! The committed tables are what the descriptions give today.
 
-use oribi_selgen::{description::Description, rules::Selector, tables::to_rust_module};
+use oribi_selgen::{MACHINES, description::Description, rules::Selector, tables::to_rust_module};
 use std::path::Path;
 
 #[test]
 fn the_tables_are_not_stale() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    for name in ["avx2", "avx512"] {
+    for name in MACHINES {
         let description = Description::read(&root.join(format!("machines/{name}.isa"))).unwrap();
         let selector = Selector::generate(&description).unwrap();
         let committed = root.join(format!("crates/codegen/src/generated/{name}.rs"));

@@ -1,5 +1,8 @@
 //! Turns one instruction and its operands into bytes.
 
+pub mod arm;
+pub mod fields;
+pub mod power;
 pub mod x86;
 
 use crate::machine::MAX_INPUTS;
@@ -13,6 +16,9 @@ pub const UNUSED: u8 = RESULT + 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     X86(x86::X86),
+    Fields(&'static [fields::Word]),
+    Arm(arm::ArmAccess),
+    Power(power::PowerAccess),
 }
 
 /// The operands of one instruction. Each encoding reads only those that it has.
@@ -45,6 +51,9 @@ impl Encoding {
     pub fn emit(&self, image: &mut Vec<u8>, operands: &Operands) {
         match self {
             Encoding::X86(format) => format.emit(image, operands),
+            Encoding::Fields(words) => fields::emit(words, image, operands),
+            Encoding::Arm(access) => access.emit(image, operands),
+            Encoding::Power(access) => access.emit(image, operands),
         }
     }
 }

@@ -50,13 +50,13 @@ pub const ZERO_VECTOR: Encoding = x86(Vex(225, 120), 0x57, Reg::Slot(5), 5, Dire
 pub const ZERO_VECTOR_MASK: Encoding = x86(Vex(225, 120), 0x57, Reg::Slot(5), 5, Direct(5), End);
 
 /// The addresses `mem`.
-pub const MODE_4: &AddressMode = &AddressMode { index_shifts: 0b1111, displacement: (-2147483648, 2147483647, 1), both: true };
+pub const MODE_6: &AddressMode = &AddressMode { index_shifts: 0b1111, displacement: (-2147483648, 2147483647, 1), both: true };
 
-static CLASSES: [Class; 5] = [
+static CLASSES: [Class; 11] = [
   Class {
     name: "addr", bank: 0, registers: 0xffef, bytes: 8, lane_bits: 64,
     types: &[Type { elem: Elem::Addr, lanes: 1 }],
-    native: OpSet::of(&[Add, Sub, Shl, Shr, And, Or, Xor, Not, Select, Bitcast, Load, Store, StoreMasked, StoreStream, Fence, If]),
+    native: OpSet::of(&[Add, Sub, Mul, Shl, Shr, Sar, And, Or, Xor, Not, Select, Bitcast, Load, Store, StoreMasked, StoreStream, Fence, If]),
     copy: x86(Legacy(72, false), 0x8b, Reg::Slot(5), 6, Direct(0), End),
     load: x86(Legacy(72, false), 0x8b, Reg::Slot(5), 6, Memory, End),
     store: x86(Legacy(72, false), 0x89, Reg::Slot(0), 6, Memory, End),
@@ -65,7 +65,7 @@ static CLASSES: [Class; 5] = [
   Class {
     name: "scalar", bank: 1, registers: 0xffff, bytes: 8, lane_bits: 64,
     types: &[Type { elem: Elem::F64, lanes: 1 }, Type { elem: Elem::I64, lanes: 1 }],
-    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, Add, Sub, Shl, Shr, And, Or, Xor, Not, Select, Bitcast, Load]),
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, MulHalves, And, Or, Xor, Not, Select, Bitcast, Convert, Load]),
     copy: x86(Vex(225, 121), 0x28, Reg::Slot(5), 6, Direct(0), End),
     load: x86(Vex(225, 123), 0x10, Reg::Slot(5), 6, Memory, End),
     store: x86(Vex(225, 123), 0x11, Reg::Slot(0), 6, Memory, End),
@@ -83,24 +83,78 @@ static CLASSES: [Class; 5] = [
   Class {
     name: "vector", bank: 1, registers: 0xffff, bytes: 32, lane_bits: 64,
     types: &[Type { elem: Elem::F64, lanes: 4 }, Type { elem: Elem::I64, lanes: 4 }],
-    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, Add, Sub, Shl, Shr, And, Or, Xor, Not, Select, Splat, Load, LoadMasked, Gather]),
-    copy: x86(Vex(225, 125), 0x28, Reg::Slot(5), 6, Direct(0), End),
-    load: x86(Vex(225, 125), 0x10, Reg::Slot(5), 6, Memory, End),
-    store: x86(Vex(225, 125), 0x11, Reg::Slot(0), 6, Memory, End),
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, Add, Sub, Shl, Shr, MulHalves, And, Or, Xor, Not, Select, UnpackLow, UnpackHigh, Splat, Load, LoadMasked, Gather]),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
     broadcast: Some(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End)),
   },
   Class {
     name: "vector_mask", bank: 1, registers: 0xffff, bytes: 32, lane_bits: 64,
     types: &[Type { elem: Elem::Mask, lanes: 4 }],
     native: OpSet::of(&[FEq, FNe, FLt, FLe, Eq, Lt, And, Or, Xor, Not, Select, Splat]),
-    copy: x86(Vex(225, 125), 0x28, Reg::Slot(5), 6, Direct(0), End),
-    load: x86(Vex(225, 125), 0x10, Reg::Slot(5), 6, Memory, End),
-    store: x86(Vex(225, 125), 0x11, Reg::Slot(0), 6, Memory, End),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
     broadcast: Some(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End)),
+  },
+  Class {
+    name: "scalar32", bank: 1, registers: 0xffff, bytes: 4, lane_bits: 32,
+    types: &[Type { elem: Elem::F32, lanes: 1 }, Type { elem: Elem::I32, lanes: 1 }],
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, And, Or, Xor, Not, Select, Convert, Load]),
+    copy: x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 122), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: Some(x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End)),
+  },
+  Class {
+    name: "vector32", bank: 1, registers: 0xffff, bytes: 32, lane_bits: 32,
+    types: &[Type { elem: Elem::F32, lanes: 8 }, Type { elem: Elem::I32, lanes: 8 }],
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, And, Or, Xor, Not, Select, Pack, Splat, Permute, Permute2, Load, LoadMasked, Gather]),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: Some(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End)),
+  },
+  Class {
+    name: "vector_mask32", bank: 1, registers: 0xffff, bytes: 32, lane_bits: 32,
+    types: &[Type { elem: Elem::Mask, lanes: 8 }],
+    native: OpSet::of(&[FEq, FNe, FLt, FLe, Eq, Lt, And, Or, Xor, Not, Select, Splat]),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: Some(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End)),
+  },
+  Class {
+    name: "half_vector", bank: 1, registers: 0xffff, bytes: 16, lane_bits: 32,
+    types: &[Type { elem: Elem::F32, lanes: 4 }, Type { elem: Elem::I32, lanes: 4 }],
+    native: OpSet::of(&[]),
+    copy: x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 120), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 120), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: None,
+  },
+  Class {
+    name: "index", bank: 1, registers: 0xffef, bytes: 32, lane_bits: 64,
+    types: &[Type { elem: Elem::I64, lanes: 4 }],
+    native: OpSet::of(&[]),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: None,
+  },
+  Class {
+    name: "index32", bank: 1, registers: 0xffef, bytes: 32, lane_bits: 32,
+    types: &[Type { elem: Elem::I32, lanes: 8 }],
+    native: OpSet::of(&[]),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: None,
   },
 ];
 
-static RULES: [[&[Rule]; Op::ALL.len()]; 5] = [
+static RULES: [[&[Rule]; Op::ALL.len()]; 11] = [
   // addr
   by_operation(&[
     (Add, &[
@@ -112,434 +166,816 @@ static RULES: [[&[Rule]; Op::ALL.len()]; 5] = [
       rule(&[Node(Shl, 0), Capture(0, 0), Bits(0x3), Capture(1, 0)], &[step(2, &[Slot(1), Slot(0)])]),
       rule(&[Capture(0, 0), Node(Add, 0), Capture(1, 0), Same(1)], &[step(0, &[Slot(0), Slot(1)])]),
       rule(&[Node(Add, 0), Capture(0, 0), Same(0), Capture(1, 0)], &[step(0, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(3, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(3, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(3, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(3, &[Slot(2), Slot(0), Slot(1)])]),
       rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(4, &[Slot(0)])]),
       rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(4, &[Slot(0)])]),
       rule(&[Capture(0, 0), Capture(1, 0)], &[step(5, &[Slot(0), Slot(1)])]),
     ]),
     (Sub, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(6, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(6, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(7, &[Slot(0)])]),
       rule(&[Capture(0, 0), Capture(1, 0)], &[step(8, &[Slot(0), Slot(1)])]),
     ]),
+    (Mul, &[
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(9, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(9, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(10, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(10, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(11, &[Slot(0), Slot(1)])]),
+    ]),
     (Shl, &[
-      rule(&[Capture(0, 0), Imm(0, 63)], &[step(9, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Imm(0, 63)], &[step(12, &[Slot(0)])]),
     ]),
     (Shr, &[
-      rule(&[Capture(0, 0), Imm(0, 63)], &[step(10, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Imm(0, 63)], &[step(13, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 0), Imm(0, 63)], &[step(14, &[Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(11, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(11, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(12, &[Slot(0)])]),
-      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(12, &[Slot(0)])]),
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(13, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(15, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(15, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(16, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(16, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(17, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(14, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(14, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(15, &[Slot(0)])]),
-      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(15, &[Slot(0)])]),
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(16, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(18, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(18, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(19, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(19, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(20, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(17, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(17, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(18, &[Slot(0)])]),
-      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(18, &[Slot(0)])]),
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(19, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(21, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(21, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(22, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(22, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(23, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 0)], &[step(20, &[Slot(0)])]),
+      rule(&[Capture(0, 0)], &[step(24, &[Slot(0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(21, &[Slot(0)]), step(13, &[Slot(2), Earlier(0)]), step(20, &[Earlier(0)]), step(13, &[Slot(1), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
-      rule(&[Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(21, &[Slot(0)]), step(13, &[Slot(1), Earlier(0)]), step(20, &[Earlier(0)]), step(13, &[Slot(2), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(25, &[Slot(0)]), step(17, &[Slot(2), Earlier(0)]), step(24, &[Earlier(0)]), step(17, &[Slot(1), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
+      rule(&[Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(25, &[Slot(0)]), step(17, &[Slot(1), Earlier(0)]), step(24, &[Earlier(0)]), step(17, &[Slot(2), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
     ]),
     (Bitcast, &[
-      rule(&[Capture(0, 1)], &[step(21, &[Slot(0)])]),
+      rule(&[Capture(0, 1)], &[step(25, &[Slot(0)])]),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_4)], &[step(22, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(26, &[Slot(0), Slot(1)])]),
     ]),
     (Store, &[
-      rule(&[Address(0, MODE_4), Capture(2, 0)], &[step(23, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_4), Capture(2, 1)], &[step(24, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_4), Capture(2, 3)], &[step(25, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 0)], &[step(27, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 1)], &[step(28, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 5)], &[step(29, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 3)], &[step(30, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 6)], &[step(31, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (StoreMasked, &[
-      rule(&[Address(0, MODE_4), Capture(2, 3), Capture(3, 4)], &[step(26, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 3), Capture(3, 4)], &[step(32, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 6), Capture(3, 7)], &[step(33, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
     ]),
     (StoreStream, &[
-      rule(&[Address(0, MODE_4), Capture(2, 3)], &[step(27, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 3)], &[step(34, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 6)], &[step(35, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Fence, &[
-      rule(&[], &[step(28, &[])]),
+      rule(&[], &[step(36, &[])]),
     ]),
     (If, &[
-      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647), Bits(0x0)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0), Bits(0x0)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Capture(1, 0), Bits(0x0)], &[step(30, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Capture(1, 0)], &[step(30, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Any, 2), Node(And, 4), Capture(0, 4), Capture(1, 4)], &[step(31, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Any, 2), Node(Not, 4), Capture(0, 4)], &[step(32, &[Slot(0), Constant(3, 0xffffffffffffffff)])]),
-      rule(&[Node(Or, 2), Node(FNe, 2), Capture(0, 1), Same(0), Capture(1, 2)], &[step(33, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Or, 2), Capture(0, 2), Node(FNe, 2), Capture(1, 1), Same(1)], &[step(33, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(34, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(34, &[Slot(0)])]),
-      rule(&[Node(Lt, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(35, &[Slot(0)])]),
-      rule(&[Node(Lt, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(36, &[Slot(0)])]),
-      rule(&[Node(Any, 2), Capture(0, 4)], &[step(31, &[Slot(0), Slot(0)])]),
-      rule(&[Node(Eq, 2), Capture(0, 0), Capture(1, 0)], &[step(37, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Lt, 2), Capture(0, 0), Capture(1, 0)], &[step(38, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Any, 2), Capture(0, 2)], &[step(33, &[Slot(0), Slot(0)])]),
-      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(39, &[Slot(1), Slot(0)])]),
-      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(40, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Or, 2), Capture(0, 2), Capture(1, 2)], &[step(33, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2)], &[step(33, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647), Bits(0x0)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0), Bits(0x0)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Capture(1, 0), Bits(0x0)], &[step(38, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Capture(1, 0)], &[step(38, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(And, 4), Capture(0, 4), Capture(1, 4)], &[step(39, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(And, 7), Capture(0, 7), Capture(1, 7)], &[step(40, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(Not, 4), Capture(0, 4)], &[step(41, &[Slot(0), Constant(3, 0xffffffffffffffff)])]),
+      rule(&[Node(Any, 2), Node(Not, 7), Capture(0, 7)], &[step(42, &[Slot(0), Constant(7, 0x1)])]),
+      rule(&[Node(Or, 2), Node(FNe, 2), Capture(0, 1), Same(0), Capture(1, 2)], &[step(43, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Or, 2), Capture(0, 2), Node(FNe, 2), Capture(1, 1), Same(1)], &[step(43, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(44, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(44, &[Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(45, &[Slot(0)])]),
+      rule(&[Node(Lt, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(46, &[Slot(0)])]),
+      rule(&[Node(Any, 2), Capture(0, 4)], &[step(39, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Any, 2), Capture(0, 7)], &[step(40, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Eq, 2), Capture(0, 0), Capture(1, 0)], &[step(47, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Lt, 2), Capture(0, 0), Capture(1, 0)], &[step(48, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Capture(0, 2)], &[step(43, &[Slot(0), Slot(0)])]),
+      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(49, &[Slot(1), Slot(0)])]),
+      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(50, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Or, 2), Capture(0, 2), Capture(1, 2)], &[step(43, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 2), Capture(0, 5), Capture(1, 5)], &[step(51, &[Slot(1), Slot(0)])]),
+      rule(&[Node(FLe, 2), Capture(0, 5), Capture(1, 5)], &[step(52, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 2)], &[step(43, &[Slot(0), Slot(0)])]),
     ]),
   ]),
   // scalar
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(41, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(41, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(42, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(53, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(53, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(54, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(43, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(44, &[Slot(0), Slot(1)])]),
-    ]),
-    (FMul, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(45, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(45, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(46, &[Slot(0), Slot(1)])]),
-    ]),
-    (FDiv, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(47, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(48, &[Slot(0), Slot(1)])]),
-    ]),
-    (Sqrt, &[
-      rule(&[Capture(0, 1)], &[step(49, &[Slot(0)])]),
-    ]),
-    (Fma, &[
-      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(50, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(50, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(51, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(52, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Capture(2, 1)], &[step(52, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4), Capture(3, 1)], &[step(53, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1), Capture(3, 1)], &[step(53, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1), Node(Load, 1), Address(2, MODE_4)], &[step(54, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(55, &[Slot(0), Slot(2), Slot(1)])]),
-    ]),
-    (FNeg, &[
-      rule(&[Capture(0, 1)], &[step(56, &[Slot(0), Constant(1, 0x8000000000000000)])]),
-    ]),
-    (FAbs, &[
-      rule(&[Capture(0, 1)], &[step(57, &[Slot(0), Constant(1, 0x7fffffffffffffff)])]),
-    ]),
-    (FMin, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(58, &[Slot(1), Slot(0)]), step(59, &[Slot(1), Slot(1)]), step(60, &[Slot(0), Slot(1)]), step(61, &[Slot(0), Slot(1)]), step(62, &[Earlier(2), Earlier(0), Earlier(3)]), step(63, &[Earlier(1), Earlier(4)]), step(64, &[Slot(1), Slot(0), Earlier(5)])]),
-    ]),
-    (FMax, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(58, &[Slot(0), Slot(1)]), step(59, &[Slot(1), Slot(1)]), step(60, &[Slot(1), Slot(0)]), step(61, &[Slot(0), Slot(1)]), step(62, &[Earlier(2), Earlier(0), Earlier(3)]), step(63, &[Earlier(1), Earlier(4)]), step(64, &[Slot(1), Slot(0), Earlier(5)])]),
-    ]),
-    (Floor, &[
-      rule(&[Capture(0, 1)], &[step(65, &[Slot(0)])]),
-    ]),
-    (Ceil, &[
-      rule(&[Capture(0, 1)], &[step(66, &[Slot(0)])]),
-    ]),
-    (Trunc, &[
-      rule(&[Capture(0, 1)], &[step(67, &[Slot(0)])]),
-    ]),
-    (Rint, &[
-      rule(&[Capture(0, 1)], &[step(68, &[Slot(0)])]),
-    ]),
-    (Mantissa, &[
-      rule(&[Capture(0, 1)], &[step(57, &[Slot(0), Constant(1, 0xfffffffffffff)]), step(69, &[Constant(1, 0x3ff0000000000000), Earlier(0)])]),
-    ]),
-    (Add, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(70, &[Slot(0), Slot(1)])]),
-    ]),
-    (Sub, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(71, &[Slot(0), Slot(1)])]),
-    ]),
-    (Shl, &[
-      rule(&[Capture(0, 1), Imm(0, 63)], &[step(72, &[Slot(0)])]),
-    ]),
-    (Shr, &[
-      rule(&[Capture(0, 1), Imm(0, 63)], &[step(73, &[Slot(0)])]),
-    ]),
-    (And, &[
-      rule(&[Node(Not, 1), Capture(0, 1), Capture(1, 1)], &[step(74, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(Not, 1), Capture(1, 1)], &[step(74, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(57, &[Slot(0), Slot(1)])]),
-    ]),
-    (Or, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(69, &[Slot(0), Slot(1)])]),
-    ]),
-    (Xor, &[
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(55, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Capture(0, 1), Capture(1, 1)], &[step(56, &[Slot(0), Slot(1)])]),
     ]),
+    (FMul, &[
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(57, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(57, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(58, &[Slot(0), Slot(1)])]),
+    ]),
+    (FDiv, &[
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(59, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(60, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sqrt, &[
+      rule(&[Capture(0, 1)], &[step(61, &[Slot(0)])]),
+    ]),
+    (Fma, &[
+      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(62, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(62, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(63, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(64, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Capture(2, 1)], &[step(64, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6), Capture(3, 1)], &[step(65, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1), Capture(3, 1)], &[step(65, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1), Node(Load, 1), Address(2, MODE_6)], &[step(66, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(67, &[Slot(0), Slot(2), Slot(1)])]),
+    ]),
+    (FNeg, &[
+      rule(&[Capture(0, 1)], &[step(68, &[Slot(0), Constant(1, 0x8000000000000000)])]),
+    ]),
+    (FAbs, &[
+      rule(&[Capture(0, 1)], &[step(69, &[Slot(0), Constant(1, 0x7fffffffffffffff)])]),
+    ]),
+    (FMin, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(70, &[Slot(1), Slot(0)]), step(71, &[Slot(1), Slot(1)]), step(72, &[Slot(0), Slot(1)]), step(73, &[Slot(0), Slot(1)]), step(74, &[Earlier(2), Earlier(0), Earlier(3)]), step(75, &[Earlier(1), Earlier(4)]), step(76, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (FMax, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(70, &[Slot(0), Slot(1)]), step(71, &[Slot(1), Slot(1)]), step(72, &[Slot(1), Slot(0)]), step(73, &[Slot(0), Slot(1)]), step(74, &[Earlier(2), Earlier(0), Earlier(3)]), step(75, &[Earlier(1), Earlier(4)]), step(76, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (Floor, &[
+      rule(&[Capture(0, 1)], &[step(77, &[Slot(0)])]),
+    ]),
+    (Ceil, &[
+      rule(&[Capture(0, 1)], &[step(78, &[Slot(0)])]),
+    ]),
+    (Trunc, &[
+      rule(&[Capture(0, 1)], &[step(79, &[Slot(0)])]),
+    ]),
+    (Rint, &[
+      rule(&[Capture(0, 1)], &[step(80, &[Slot(0)])]),
+    ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 1)], &[step(69, &[Slot(0), Constant(1, 0xfffffffffffff)]), step(81, &[Constant(1, 0x3ff0000000000000), Earlier(0)])]),
+    ]),
+    (Add, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(82, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sub, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(83, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(25, &[Slot(0)]), step(25, &[Slot(1)]), step(11, &[Earlier(0), Earlier(1)]), step(84, &[Earlier(2)])]),
+    ]),
+    (MulHalves, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(85, &[Slot(0), Slot(1)])]),
+    ]),
+    (Shl, &[
+      rule(&[Capture(0, 1), Imm(0, 63)], &[step(86, &[Slot(0)])]),
+    ]),
+    (Shr, &[
+      rule(&[Capture(0, 1), Imm(0, 63)], &[step(87, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 1), Imm(0, 63)], &[step(25, &[Slot(0)]), step(14, &[Earlier(0)]), step(84, &[Earlier(1)])]),
+    ]),
+    (And, &[
+      rule(&[Node(Not, 1), Capture(0, 1), Capture(1, 1)], &[step(88, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Not, 1), Capture(1, 1)], &[step(88, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(69, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(81, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(68, &[Slot(0), Slot(1)])]),
+    ]),
     (Not, &[
-      rule(&[Capture(0, 1)], &[step(74, &[Slot(0), Constant(1, 0xffffffffffffffff)])]),
+      rule(&[Capture(0, 1)], &[step(88, &[Slot(0), Constant(1, 0xffffffffffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Capture(0, 2), Node(Not, 1), Capture(1, 1), Bits(0x0)], &[step(74, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 1), Capture(2, 1)], &[step(64, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(64, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 1), Bits(0x0)], &[step(57, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2), Bits(0x0), Capture(1, 1)], &[step(74, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(64, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 2), Node(Not, 1), Capture(1, 1), Bits(0x0)], &[step(88, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 1), Capture(2, 1)], &[step(76, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(76, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 1), Bits(0x0)], &[step(69, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Bits(0x0), Capture(1, 1)], &[step(88, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(76, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Bitcast, &[
-      rule(&[Capture(0, 0)], &[step(75, &[Slot(0)])]),
+      rule(&[Capture(0, 0)], &[step(84, &[Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 1)], &[step(89, &[Slot(0)]), step(84, &[Earlier(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Capture(0, 1)], &[step(25, &[Slot(0)]), step(90, &[Slot(0), Earlier(0)])]),
+    ]),
+    (Convert, &[
+      giving(Elem::F64, rule(&[Capture(0, 5)], &[step(91, &[Slot(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 5)], &[step(92, &[Slot(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_4)], &[step(76, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(93, &[Slot(0), Slot(1)])]),
     ]),
   ]),
   // scalar_mask
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(77, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(77, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(61, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(94, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(94, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(73, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(95, &[Slot(0), Slot(1)]), step(96, &[Earlier(0)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(78, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(78, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(59, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(97, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(97, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(71, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(98, &[Slot(0), Slot(1)]), step(96, &[Earlier(0)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(79, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(80, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(60, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(99, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(100, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(72, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(101, &[Slot(0), Slot(1)]), step(96, &[Earlier(0)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(81, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(82, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(83, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(102, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(103, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(104, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(105, &[Slot(0), Slot(1)]), step(96, &[Earlier(0)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(75, &[Slot(0)]), step(75, &[Slot(1)]), step(84, &[Earlier(0), Earlier(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(84, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(84, &[Slot(0)]), step(84, &[Slot(1)]), step(106, &[Earlier(0), Earlier(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(106, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(107, &[Slot(0), Slot(1)]), step(96, &[Earlier(0)])]),
     ]),
     (Lt, &[
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(75, &[Slot(0)]), step(75, &[Slot(1)]), step(58, &[Earlier(1), Earlier(0)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(58, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(84, &[Slot(0)]), step(84, &[Slot(1)]), step(70, &[Earlier(1), Earlier(0)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(70, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(1), Slot(0)]), step(96, &[Earlier(0)])]),
     ]),
     (And, &[
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2)], &[step(85, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2), Node(Not, 2), Capture(1, 2)], &[step(85, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 2)], &[step(86, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2)], &[step(109, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Node(Not, 2), Capture(1, 2)], &[step(109, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 2)], &[step(110, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 2), Capture(1, 2)], &[step(63, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Capture(1, 2)], &[step(75, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 2), Capture(1, 2)], &[step(87, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Capture(1, 2)], &[step(111, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(88, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(89, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2)], &[step(84, &[Slot(0), Constant(1, 0x0)])]),
+      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(112, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(113, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2)], &[step(106, &[Slot(0), Constant(1, 0x0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 2), Capture(2, 2)], &[step(62, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(62, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(62, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 2), Capture(2, 2)], &[step(74, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(74, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(74, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
   ]),
   // vector
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(90, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(90, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(91, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(114, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(114, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(115, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(92, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(93, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(116, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(117, &[Slot(0), Slot(1)])]),
     ]),
     (FMul, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(94, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(94, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(95, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(118, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(118, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(119, &[Slot(0), Slot(1)])]),
     ]),
     (FDiv, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(96, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(97, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(120, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(121, &[Slot(0), Slot(1)])]),
     ]),
     (Sqrt, &[
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(98, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(99, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(122, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(123, &[Slot(0)])]),
     ]),
     (Fma, &[
-      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(100, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(100, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(101, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(102, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Capture(2, 3)], &[step(102, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4), Capture(3, 3)], &[step(103, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3), Capture(3, 3)], &[step(103, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_4)], &[step(104, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(105, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(124, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(124, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(125, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(126, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Capture(2, 3)], &[step(126, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6), Capture(3, 3)], &[step(127, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3), Capture(3, 3)], &[step(127, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_6)], &[step(128, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(129, &[Slot(0), Slot(2), Slot(1)])]),
     ]),
     (FNeg, &[
-      rule(&[Capture(0, 3)], &[step(106, &[Slot(0), Constant(3, 0x8000000000000000)])]),
+      rule(&[Capture(0, 3)], &[step(130, &[Slot(0), Constant(3, 0x8000000000000000)])]),
     ]),
     (FAbs, &[
-      rule(&[Capture(0, 3)], &[step(107, &[Slot(0), Constant(3, 0x7fffffffffffffff)])]),
+      rule(&[Capture(0, 3)], &[step(131, &[Slot(0), Constant(3, 0x7fffffffffffffff)])]),
     ]),
     (FMin, &[
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(108, &[Slot(0), Slot(1)]), step(109, &[Slot(1), Slot(1)]), step(110, &[Slot(0), Slot(1)]), step(107, &[Slot(0), Earlier(2)]), step(111, &[Earlier(0), Slot(0), Earlier(1)]), step(112, &[Earlier(3), Earlier(4)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(132, &[Slot(0), Slot(1)]), step(133, &[Slot(1), Slot(1)]), step(134, &[Slot(0), Slot(1)]), step(131, &[Slot(0), Earlier(2)]), step(135, &[Earlier(0), Slot(0), Earlier(1)]), step(136, &[Earlier(3), Earlier(4)])]),
     ]),
     (FMax, &[
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(113, &[Slot(0), Slot(1)]), step(109, &[Slot(1), Slot(1)]), step(114, &[Slot(0), Slot(1)]), step(112, &[Slot(0), Earlier(2)]), step(111, &[Earlier(0), Slot(0), Earlier(1)]), step(107, &[Earlier(3), Earlier(4)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(137, &[Slot(0), Slot(1)]), step(133, &[Slot(1), Slot(1)]), step(138, &[Slot(0), Slot(1)]), step(136, &[Slot(0), Earlier(2)]), step(135, &[Earlier(0), Slot(0), Earlier(1)]), step(131, &[Earlier(3), Earlier(4)])]),
     ]),
     (Floor, &[
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(115, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(116, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(139, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(140, &[Slot(0)])]),
     ]),
     (Ceil, &[
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(117, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(118, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(141, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(142, &[Slot(0)])]),
     ]),
     (Trunc, &[
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(119, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(120, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(143, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(144, &[Slot(0)])]),
     ]),
     (Rint, &[
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(121, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(122, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(145, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(146, &[Slot(0)])]),
     ]),
     (Mantissa, &[
-      rule(&[Capture(0, 3)], &[step(107, &[Slot(0), Constant(3, 0xfffffffffffff)]), step(112, &[Constant(3, 0x3ff0000000000000), Earlier(0)])]),
+      rule(&[Capture(0, 3)], &[step(131, &[Slot(0), Constant(3, 0xfffffffffffff)]), step(136, &[Constant(3, 0x3ff0000000000000), Earlier(0)])]),
     ]),
     (Add, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(123, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(123, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(124, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(147, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(147, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(148, &[Slot(0), Slot(1)])]),
     ]),
     (Sub, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(125, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(126, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(149, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(150, &[Slot(0), Slot(1)])]),
+    ]),
+    (MulHalves, &[
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(151, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(151, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(152, &[Slot(0), Slot(1)])]),
     ]),
     (Shl, &[
-      rule(&[Capture(0, 3), Imm(0, 63)], &[step(127, &[Slot(0)])]),
+      rule(&[Capture(0, 3), Imm(0, 63)], &[step(153, &[Slot(0)])]),
     ]),
     (Shr, &[
-      rule(&[Capture(0, 3), Imm(0, 63)], &[step(128, &[Slot(0)])]),
+      rule(&[Capture(0, 3), Imm(0, 63)], &[step(154, &[Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Node(Not, 3), Capture(0, 3), Capture(1, 3)], &[step(129, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Not, 3), Capture(1, 3)], &[step(129, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(130, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(130, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(107, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 3), Capture(0, 3), Capture(1, 3)], &[step(155, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Not, 3), Capture(1, 3)], &[step(155, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(156, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(156, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(131, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(131, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(131, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(112, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(157, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(157, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(136, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(132, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(132, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(106, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(158, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(158, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(130, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 3)], &[step(129, &[Slot(0), Constant(3, 0xffffffffffffffff)])]),
+      rule(&[Capture(0, 3)], &[step(155, &[Slot(0), Constant(3, 0xffffffffffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Capture(0, 4), Node(Not, 3), Capture(1, 3), Bits(0x0)], &[step(129, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Lt, 4), Capture(0, 3), Bits(0x0), Capture(1, 3), Capture(2, 3)], &[step(111, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(0), Same(1)], &[step(108, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(1), Same(0)], &[step(113, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(111, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Capture(1, 3), Bits(0x0)], &[step(107, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4), Bits(0x0), Capture(1, 3)], &[step(129, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(111, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Not, 3), Capture(1, 3), Bits(0x0)], &[step(155, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Bits(0x0), Capture(1, 3), Capture(2, 3)], &[step(135, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(0), Same(1)], &[step(132, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(1), Same(0)], &[step(137, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(135, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Capture(1, 3), Bits(0x0)], &[step(131, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Bits(0x0), Capture(1, 3)], &[step(155, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(135, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 1)], &[step(133, &[Slot(0)])]),
+      rule(&[Capture(0, 1)], &[step(159, &[Slot(0)])]),
+    ]),
+    (UnpackLow, &[
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(160, &[Slot(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(161, &[Slot(0)])])),
+    ]),
+    (UnpackHigh, &[
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(162, &[Slot(0)]), step(163, &[Earlier(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(162, &[Slot(0)]), step(164, &[Earlier(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_4)], &[step(134, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(165, &[Slot(0), Slot(1)])]),
     ]),
     (LoadMasked, &[
-      rule(&[Address(0, MODE_4), Node(Lt, 4), Capture(2, 3), Bits(0x0)], &[step(135, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_4), Capture(2, 4)], &[step(135, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Node(Lt, 4), Capture(2, 3), Bits(0x0)], &[step(166, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 4)], &[step(166, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Gather, &[
-      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(136, &[Slot(2), Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(167, &[Slot(1)]), step(168, &[Slot(2), Slot(0), Earlier(0), Slot(2)])]),
     ]),
   ]),
   // vector_mask
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(137, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(137, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(110, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(169, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(169, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(134, &[Slot(0), Slot(1)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(138, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(138, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(109, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(170, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(170, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(133, &[Slot(0), Slot(1)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(139, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(140, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(141, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(171, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(172, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(173, &[Slot(0), Slot(1)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(142, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(143, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(144, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(174, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(175, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(176, &[Slot(0), Slot(1)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(145, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(145, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(146, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(177, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(177, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(178, &[Slot(0), Slot(1)])]),
     ]),
     (Lt, &[
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(147, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(148, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(179, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(180, &[Slot(1), Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(149, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(149, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(150, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(181, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(181, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(182, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(151, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(183, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(152, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(184, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(153, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(154, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4)], &[step(146, &[Slot(0), Constant(3, 0x0)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(185, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(186, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4)], &[step(178, &[Slot(0), Constant(3, 0x0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 4), Capture(0, 3), Bits(0x0), Capture(1, 4), Capture(2, 4)], &[step(155, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(155, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(155, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Bits(0x0), Capture(1, 4), Capture(2, 4)], &[step(187, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(187, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(187, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 2)], &[step(156, &[Slot(0)])]),
+      rule(&[Capture(0, 2)], &[step(188, &[Slot(0)])]),
     ]),
+  ]),
+  // scalar32
+  by_operation(&[
+    (FAdd, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(189, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(189, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(190, &[Slot(0), Slot(1)])]),
+    ]),
+    (FSub, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(191, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(192, &[Slot(0), Slot(1)])]),
+    ]),
+    (FMul, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(193, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(193, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(194, &[Slot(0), Slot(1)])]),
+    ]),
+    (FDiv, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(195, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(196, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sqrt, &[
+      rule(&[Capture(0, 5)], &[step(197, &[Slot(0)])]),
+    ]),
+    (Fma, &[
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(198, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(198, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(199, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(200, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Capture(2, 5)], &[step(200, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6), Capture(3, 5)], &[step(201, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5), Capture(3, 5)], &[step(201, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(Load, 5), Address(2, MODE_6)], &[step(202, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(203, &[Slot(0), Slot(2), Slot(1)])]),
+    ]),
+    (FNeg, &[
+      rule(&[Capture(0, 5)], &[step(204, &[Slot(0), Constant(5, 0x80000000)])]),
+    ]),
+    (FAbs, &[
+      rule(&[Capture(0, 5)], &[step(205, &[Slot(0), Constant(5, 0x7fffffff)])]),
+    ]),
+    (FMin, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(1), Slot(0)]), step(98, &[Slot(1), Slot(1)]), step(101, &[Slot(0), Slot(1)]), step(95, &[Slot(0), Slot(1)]), step(206, &[Earlier(2), Earlier(0), Earlier(3)]), step(207, &[Earlier(1), Earlier(4)]), step(206, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (FMax, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(0), Slot(1)]), step(98, &[Slot(1), Slot(1)]), step(101, &[Slot(1), Slot(0)]), step(95, &[Slot(0), Slot(1)]), step(206, &[Earlier(2), Earlier(0), Earlier(3)]), step(207, &[Earlier(1), Earlier(4)]), step(206, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (Floor, &[
+      rule(&[Capture(0, 5)], &[step(208, &[Slot(0)])]),
+    ]),
+    (Ceil, &[
+      rule(&[Capture(0, 5)], &[step(209, &[Slot(0)])]),
+    ]),
+    (Trunc, &[
+      rule(&[Capture(0, 5)], &[step(210, &[Slot(0)])]),
+    ]),
+    (Rint, &[
+      rule(&[Capture(0, 5)], &[step(211, &[Slot(0)])]),
+    ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 5)], &[step(205, &[Slot(0), Constant(5, 0x7fffff)]), step(207, &[Constant(5, 0x3f800000), Earlier(0)])]),
+    ]),
+    (Add, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(212, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sub, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(213, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(214, &[Slot(0), Slot(1)])]),
+    ]),
+    (Shl, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(215, &[Slot(0)])]),
+    ]),
+    (Shr, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(216, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(217, &[Slot(0)])]),
+    ]),
+    (And, &[
+      rule(&[Node(Not, 5), Capture(0, 5), Capture(1, 5)], &[step(218, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Not, 5), Capture(1, 5)], &[step(218, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(205, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(207, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(204, &[Slot(0), Slot(1)])]),
+    ]),
+    (Not, &[
+      rule(&[Capture(0, 5)], &[step(218, &[Slot(0), Constant(5, 0xffffffff)])]),
+    ]),
+    (Select, &[
+      rule(&[Node(Lt, 2), Capture(0, 5), Bits(0x0), Capture(1, 5), Capture(2, 5)], &[step(206, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(219, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(219, &[Slot(2), Slot(1), Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 5)], &[step(220, &[Slot(0)]), step(221, &[Earlier(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Capture(0, 5)], &[step(92, &[Slot(0)]), step(25, &[Earlier(0)]), step(222, &[Slot(0), Earlier(1)])]),
+    ]),
+    (Convert, &[
+      giving(Elem::F32, rule(&[Capture(0, 1)], &[step(223, &[Slot(0)])])),
+      giving(Elem::I32, rule(&[Capture(0, 1)], &[step(224, &[Slot(0)])])),
+    ]),
+    (Load, &[
+      rule(&[Address(0, MODE_6)], &[step(225, &[Slot(0), Slot(1)])]),
+    ]),
+  ]),
+  // vector32
+  by_operation(&[
+    (FAdd, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(226, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(226, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(227, &[Slot(0), Slot(1)])]),
+    ]),
+    (FSub, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(228, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(229, &[Slot(0), Slot(1)])]),
+    ]),
+    (FMul, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(230, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(230, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(231, &[Slot(0), Slot(1)])]),
+    ]),
+    (FDiv, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(232, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(233, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sqrt, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(234, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(235, &[Slot(0)])]),
+    ]),
+    (Fma, &[
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(236, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(236, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(237, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(238, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Capture(2, 6)], &[step(238, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(239, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(239, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(240, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(241, &[Slot(0), Slot(2), Slot(1)])]),
+    ]),
+    (FNeg, &[
+      rule(&[Capture(0, 6)], &[step(242, &[Slot(0), Constant(6, 0x80000000)])]),
+    ]),
+    (FAbs, &[
+      rule(&[Capture(0, 6)], &[step(243, &[Slot(0), Constant(6, 0x7fffffff)])]),
+    ]),
+    (FMin, &[
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(244, &[Slot(0), Slot(1)]), step(245, &[Slot(1), Slot(1)]), step(246, &[Slot(0), Slot(1)]), step(243, &[Slot(0), Earlier(2)]), step(247, &[Earlier(0), Slot(0), Earlier(1)]), step(248, &[Earlier(3), Earlier(4)])]),
+    ]),
+    (FMax, &[
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(249, &[Slot(0), Slot(1)]), step(245, &[Slot(1), Slot(1)]), step(250, &[Slot(0), Slot(1)]), step(248, &[Slot(0), Earlier(2)]), step(247, &[Earlier(0), Slot(0), Earlier(1)]), step(243, &[Earlier(3), Earlier(4)])]),
+    ]),
+    (Floor, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(251, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(252, &[Slot(0)])]),
+    ]),
+    (Ceil, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(253, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(254, &[Slot(0)])]),
+    ]),
+    (Trunc, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(255, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(256, &[Slot(0)])]),
+    ]),
+    (Rint, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(257, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(258, &[Slot(0)])]),
+    ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 6)], &[step(243, &[Slot(0), Constant(6, 0x7fffff)]), step(248, &[Constant(6, 0x3f800000), Earlier(0)])]),
+    ]),
+    (Add, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(259, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(259, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(260, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sub, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(261, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(262, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(263, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(263, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(264, &[Slot(0), Slot(1)])]),
+    ]),
+    (Shl, &[
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(265, &[Slot(0)])]),
+    ]),
+    (Shr, &[
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(266, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(267, &[Slot(0)])]),
+    ]),
+    (And, &[
+      rule(&[Node(Not, 6), Capture(0, 6), Capture(1, 6)], &[step(268, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Not, 6), Capture(1, 6)], &[step(268, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(269, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(269, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(243, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(270, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(270, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(248, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(271, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(271, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(242, &[Slot(0), Slot(1)])]),
+    ]),
+    (Not, &[
+      rule(&[Capture(0, 6)], &[step(268, &[Slot(0), Constant(7, 0x1)])]),
+    ]),
+    (Select, &[
+      rule(&[Node(Lt, 7), Capture(0, 6), Bits(0x0), Capture(1, 6), Capture(2, 6)], &[step(247, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(0), Same(1)], &[step(244, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(1), Same(0)], &[step(249, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(247, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(247, &[Slot(2), Slot(1), Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 6)], &[step(272, &[Slot(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(273, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(274, &[Slot(0)])]),
+    ]),
+    (Splat, &[
+      rule(&[Capture(0, 5)], &[step(275, &[Slot(0)])]),
+    ]),
+    (Permute, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(276, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(277, &[Slot(0), Slot(1)])]),
+    ]),
+    (Permute2, &[
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(277, &[Slot(0), Slot(1)]), step(277, &[Slot(0), Slot(2)]), step(243, &[Slot(0), Constant(6, 0x8)]), step(278, &[Constant(6, 0x8), Earlier(2)]), step(247, &[Earlier(1), Earlier(0), Earlier(3)])]),
+    ]),
+    (Pack, &[
+      giving(Elem::F32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(279, &[Slot(0)]), step(279, &[Slot(1)]), step(280, &[Earlier(0), Earlier(1)])])),
+      giving(Elem::I32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(281, &[Slot(0)]), step(281, &[Slot(1)]), step(282, &[Earlier(0)]), step(282, &[Earlier(1)]), step(280, &[Earlier(2), Earlier(3)])])),
+    ]),
+    (Load, &[
+      rule(&[Address(0, MODE_6)], &[step(283, &[Slot(0), Slot(1)])]),
+    ]),
+    (LoadMasked, &[
+      rule(&[Address(0, MODE_6), Node(Lt, 7), Capture(2, 6), Bits(0x0)], &[step(284, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 7)], &[step(284, &[Slot(0), Slot(1), Slot(2)])]),
+    ]),
+    (Gather, &[
+      rule(&[Capture(0, 0), Capture(1, 6), Capture(2, 7)], &[step(285, &[Slot(1)]), step(286, &[Slot(2), Slot(0), Earlier(0), Slot(2)])]),
+    ]),
+  ]),
+  // vector_mask32
+  by_operation(&[
+    (FEq, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(287, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(287, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(246, &[Slot(0), Slot(1)])]),
+    ]),
+    (FNe, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(288, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(288, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(245, &[Slot(0), Slot(1)])]),
+    ]),
+    (FLt, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(289, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(290, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(291, &[Slot(0), Slot(1)])]),
+    ]),
+    (FLe, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(292, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(293, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(294, &[Slot(0), Slot(1)])]),
+    ]),
+    (Eq, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(295, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(295, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(296, &[Slot(0), Slot(1)])]),
+    ]),
+    (Lt, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(297, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(278, &[Slot(1), Slot(0)])]),
+    ]),
+    (And, &[
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7)], &[step(298, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Capture(1, 7)], &[step(298, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(299, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(300, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(301, &[Slot(0), Slot(1)])]),
+    ]),
+    (Not, &[
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6)], &[step(302, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6)], &[step(303, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7)], &[step(296, &[Slot(0), Constant(7, 0x0)])]),
+    ]),
+    (Select, &[
+      rule(&[Node(Lt, 7), Capture(0, 6), Bits(0x0), Capture(1, 7), Capture(2, 7)], &[step(304, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(304, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(304, &[Slot(2), Slot(1), Slot(0)])]),
+    ]),
+    (Splat, &[
+      rule(&[Capture(0, 2)], &[step(224, &[Slot(0)]), step(305, &[Earlier(0)])]),
+    ]),
+  ]),
+  // half_vector
+  by_operation(&[
+  ]),
+  // index
+  by_operation(&[
+  ]),
+  // index32
+  by_operation(&[
   ]),
 ];
 
-static OPCODES: [Opcode; 157] = [
+static OPCODES: [Opcode; 306] = [
   // 0: lea %r, [%a + 2*%b]
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x8d, Reg::Slot(5), 6, Indexed(0, 1, 1), End), None, None),
@@ -582,196 +1018,252 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Legacy(72, false), 0x2b, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x2b, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
   ]),
-  // 9: shl %r, %n
+  // 9: imul %r, %b
+  opcode(Some(0), Some(1), 0b0, None, &[
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Memory, End), Some(0), None),
+  ]),
+  // 10: imul %r, %a, %n
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Legacy(72, false), 0x69, Reg::Slot(5), 6, Direct(0), ImmShortest), None, None),
+  ]),
+  // 11: imul %r, %b
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
+  ]),
+  // 12: shl %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0xc1, Reg::Digit(4), 6, Direct(5), Imm8), Some(0), None),
   ]),
-  // 10: shr %r, %n
+  // 13: shr %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0xc1, Reg::Digit(5), 6, Direct(5), Imm8), Some(0), None),
   ]),
-  // 11: and %r, %b
+  // 14: sar %r, %n
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Legacy(72, false), 0xc1, Reg::Digit(7), 6, Direct(5), Imm8), Some(0), None),
+  ]),
+  // 15: and %r, %b
   opcode(Some(0), Some(1), 0b0, None, &[
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Memory, End), Some(0), None),
   ]),
-  // 12: and %r, %n
+  // 16: and %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(4), 6, Direct(5), ImmShortest), Some(0), None),
   ]),
-  // 13: and %r, %b
+  // 17: and %r, %b
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 14: or %r, %b
+  // 18: or %r, %b
   opcode(Some(0), Some(1), 0b0, None, &[
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Memory, End), Some(0), None),
   ]),
-  // 15: or %r, %n
+  // 19: or %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(1), 6, Direct(5), ImmShortest), Some(0), None),
   ]),
-  // 16: or %r, %b
+  // 20: or %r, %b
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 17: xor %r, %b
+  // 21: xor %r, %b
   opcode(Some(0), Some(1), 0b0, None, &[
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Memory, End), Some(0), None),
   ]),
-  // 18: xor %r, %n
+  // 22: xor %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(6), 6, Direct(5), ImmShortest), Some(0), None),
   ]),
-  // 19: xor %r, %b
+  // 23: xor %r, %b
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 20: not %r
+  // 24: not %r
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0xf7, Reg::Digit(2), 6, Direct(5), End), Some(0), None),
   ]),
-  // 21: vmovq %r, %a
+  // 25: vmovq %r, %a
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Vex(225, 249), 0x7e, Reg::Slot(0), 6, Direct(5), End), None, None),
   ]),
-  // 22: mov %r, qword ptr %m
+  // 26: mov %r, qword ptr %m
   opcode(Some(0), Some(0), 0b0, None, &[
     form(x86(Legacy(72, false), 0x8b, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 23: mov qword ptr %m, %a
+  // 27: mov qword ptr %m, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Legacy(72, false), 0x89, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 24: vmovsd qword ptr %m, %a
+  // 28: vmovsd %m, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Vex(225, 123), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 25: vmovupd ymmword ptr %m, %a
+  // 29: vmovss %m, %a
   opcode(None, Some(0), 0b0, None, &[
-    form(x86(Vex(225, 125), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
+    form(x86(Vex(225, 122), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 26: vmaskmovpd ymmword ptr %m, %k, %a
+  // 30: vmovups %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 31: vmovups %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 32: vmaskmovpd %m, %k, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Vex(226, 125), 0x2f, Reg::Slot(2), 3, Memory, End), None, None),
   ]),
-  // 27: vmovntpd ymmword ptr %m, %a
+  // 33: vmaskmovps %m, %k, %a
   opcode(None, Some(0), 0b0, None, &[
-    form(x86(Vex(225, 125), 0x2b, Reg::Slot(2), 6, Memory, End), None, None),
+    form(x86(Vex(226, 125), 0x2e, Reg::Slot(2), 3, Memory, End), None, None),
   ]),
-  // 28: sfence
+  // 34: vmovntps %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x2b, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 35: vmovntps %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x2b, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 36: sfence
   opcode(None, None, 0b0, None, &[
     form(x86(Legacy(64, true), 0xae, Reg::Digit(7), 6, Direct(6), End), None, None),
   ]),
-  // 29: test %a, %n
+  // 37: test %a, %n
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0xf7, Reg::Digit(0), 6, Direct(0), Imm32), None, None),
   ]),
-  // 30: test %a, %b
+  // 38: test %a, %b
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0x85, Reg::Slot(1), 6, Direct(0), End), None, None),
   ]),
-  // 31: vtestpd %a, %b
+  // 39: vtestpd %a, %b
   opcode(None, None, 0b0, Some(5), &[
     form(x86(Vex(226, 125), 0x0f, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x0f, Reg::Slot(0), 6, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(226, 125), 0x0f, Reg::Slot(1), 6, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 32: vtestpd %a, %b
+  // 40: vtestps %a, %b
+  opcode(None, None, 0b0, Some(5), &[
+    form(x86(Vex(226, 125), 0x0e, Reg::Slot(0), 6, Direct(1), End), None, None),
+    form(x86(Vex(226, 125), 0x0e, Reg::Slot(0), 6, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0x0e, Reg::Slot(1), 6, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 41: vtestpd %a, %b
   opcode(None, None, 0b0, Some(3), &[
     form(x86(Vex(226, 125), 0x0f, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x0f, Reg::Slot(0), 6, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 33: vucomisd %a, %b
+  // 42: vtestps %a, %b
+  opcode(None, None, 0b0, Some(3), &[
+    form(x86(Vex(226, 125), 0x0e, Reg::Slot(0), 6, Direct(1), End), None, None),
+    form(x86(Vex(226, 125), 0x0e, Reg::Slot(0), 6, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 43: vucomisd %a, %b
   opcode(None, None, 0b0, Some(10), &[
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(1), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 34: cmp %a, %b
+  // 44: cmp %a, %b
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(7), 6, Direct(0), ImmShortest), None, None),
   ]),
-  // 35: cmp %a, %b
+  // 45: cmp %a, %b
   opcode(None, None, 0b0, Some(12), &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(7), 6, Direct(0), ImmShortest), None, None),
   ]),
-  // 36: cmp %a, %b
+  // 46: cmp %a, %b
   opcode(None, None, 0b0, Some(15), &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(7), 6, Direct(0), ImmShortest), None, None),
   ]),
-  // 37: cmp %a, %b
+  // 47: cmp %a, %b
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(1), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 38: cmp %a, %b
+  // 48: cmp %a, %b
   opcode(None, None, 0b0, Some(12), &[
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 39: vucomisd %a, %b
+  // 49: vucomisd %a, %b
   opcode(None, None, 0b0, Some(7), &[
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 40: vucomisd %a, %b
+  // 50: vucomisd %a, %b
   opcode(None, None, 0b0, Some(3), &[
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 41: vaddsd %r, %a, %b
+  // 51: vucomiss %a, %b
+  opcode(None, None, 0b0, Some(7), &[
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 52: vucomiss %a, %b
+  opcode(None, None, 0b0, Some(3), &[
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 53: vaddsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 42: vaddsd %r, %a, %b
+  // 54: vaddsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 43: vsubsd %r, %a, %b
+  // 55: vsubsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 44: vsubsd %r, %a, %b
+  // 56: vsubsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 45: vmulsd %r, %a, %b
+  // 57: vmulsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 46: vmulsd %r, %a, %b
+  // 58: vmulsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 47: vdivsd %r, %a, %b
+  // 59: vdivsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 48: vdivsd %r, %a, %b
+  // 60: vdivsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 49: vsqrtsd %r, %a, %a
+  // 61: vsqrtsd %r, %a, %a
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x51, Reg::Slot(5), 0, Direct(0), End), None, None),
   ]),
-  // 50: vfnmsub132sd %r, %b, %c
+  // 62: vfnmsub132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x9f, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x9f, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -783,7 +1275,7 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 249), 0xbf, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xbf, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 51: vfmsub132sd %r, %b, %c
+  // 63: vfmsub132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x9b, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x9b, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -795,7 +1287,7 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 249), 0xbb, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xbb, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 52: vfnmadd132sd %r, %b, %c
+  // 64: vfnmadd132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x9d, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x9d, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -807,17 +1299,17 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 249), 0xbd, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xbd, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 53: vfmadd132sd %r, %b, %c
+  // 65: vfmadd132sd %r, %b, %c
   opcode(Some(1), Some(2), 0b0, None, &[
     form(x86(Vex(226, 249), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 249), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 54: vfmadd213sd %r, %b, %c
+  // 66: vfmadd213sd %r, %b, %c
   opcode(Some(1), Some(2), 0b0, None, &[
     form(x86(Vex(226, 249), 0xa9, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 249), 0xa9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 55: vfmadd132sd %r, %b, %c
+  // 67: vfmadd132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x99, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x99, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -829,224 +1321,285 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 249), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xb9, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 56: vxorpd %r, %a, %b
+  // 68: vxorpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 57: vandpd %r, %a, %b
+  // 69: vandpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 58: vpcmpgtq %r, %a, %b
+  // 70: vpcmpgtq %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x37, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 121), 0x37, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 59: vcmpsd %r, %a, %b, 0x04
+  // 71: vcmpsd %r, %a, %b, 0x04
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, false)),
   ]),
-  // 60: vcmpsd %r, %a, %b, 0x11
+  // 72: vcmpsd %r, %a, %b, 0x11
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 8, false)),
   ]),
-  // 61: vcmpsd %r, %a, %b, 0x00
+  // 73: vcmpsd %r, %a, %b, 0x00
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, false)),
   ]),
-  // 62: vblendvpd %r, %a, %b, %c
+  // 74: vblendvpd %r, %a, %b, %c
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 63: vorpd %r, %a, %b
+  // 75: vorpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 64: vblendvpd %r, %a, %b, %c
+  // 76: vblendvpd %r, %a, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 65: vroundsd %r, %a, %a, 0x09
+  // 77: vroundsd %r, %a, %a, 0x09
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(9)), None, None),
   ]),
-  // 66: vroundsd %r, %a, %a, 0x0a
+  // 78: vroundsd %r, %a, %a, 0x0a
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(10)), None, None),
   ]),
-  // 67: vroundsd %r, %a, %a, 0x0b
+  // 79: vroundsd %r, %a, %a, 0x0b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(11)), None, None),
   ]),
-  // 68: vroundsd %r, %a, %a, 0x08
+  // 80: vroundsd %r, %a, %a, 0x08
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(8)), None, None),
   ]),
-  // 69: vorpd %r, %a, %b
+  // 81: vorpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 70: vpaddq %r, %a, %b
+  // 82: vpaddq %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xd4, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xd4, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 71: vpsubq %r, %a, %b
+  // 83: vpsubq %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xfb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 72: vpsllq %r, %a, %n
+  // 84: vmovq %r, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 85: vpmuludq %r, %a, %b
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0xf4, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0xf4, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 121), 0xf4, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 86: vpsllq %r, %a, %n
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x73, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
   ]),
-  // 73: vpsrlq %r, %a, %n
+  // 87: vpsrlq %r, %a, %n
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x73, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
   ]),
-  // 74: vandnpd %r, %a, %b
+  // 88: vandnpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 75: vmovq %r, %a
-  opcode(Some(1), None, 0b0, None, &[
-    form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
+  // 89: vcvttsd2si %r, %a
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Vex(225, 251), 0x2c, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 76: vmovsd %r, qword ptr %m
+  // 90: vcvtsi2sd %r, %upper, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 251), 0x2a, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 91: vcvtss2sd %r, %a, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5a, Reg::Slot(5), 0, Direct(0), End), None, None),
+  ]),
+  // 92: vpmovsxdq %r, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 93: vmovsd %r, %m
   opcode(Some(1), Some(0), 0b0, None, &[
     form(x86(Vex(225, 123), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 77: vcmpsd %r, %a, %b, 0x00
+  // 94: vcmpsd %r, %a, %b, 0x00
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 78: vcmpsd %r, %a, %b, 0x04
+  // 95: vcmpss %r, %a, %b, 0x00
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, false)),
+  ]),
+  // 96: vpmovsxdq %r, %a
+  opcode(Some(2), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 97: vcmpsd %r, %a, %b, 0x04
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 79: vcmpsd %r, %a, %b, 0x11
+  // 98: vcmpss %r, %a, %b, 0x04
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, false)),
+  ]),
+  // 99: vcmpsd %r, %a, %b, 0x11
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 80: vcmpsd %r, %a, %b, 0x1e
+  // 100: vcmpsd %r, %a, %b, 0x1e
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 81: vcmpsd %r, %a, %b, 0x12
+  // 101: vcmpss %r, %a, %b, 0x11
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 4, false)),
+  ]),
+  // 102: vcmpsd %r, %a, %b, 0x12
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 82: vcmpsd %r, %a, %b, 0x1d
+  // 103: vcmpsd %r, %a, %b, 0x1d
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 83: vcmpsd %r, %a, %b, 0x12
+  // 104: vcmpsd %r, %a, %b, 0x12
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 8, false)),
   ]),
-  // 84: vpcmpeqq %r, %a, %b
+  // 105: vcmpss %r, %a, %b, 0x12
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 4, false)),
+  ]),
+  // 106: vpcmpeqq %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x29, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 121), 0x29, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(226, 121), 0x29, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 85: vandnpd %r, %a, %b
+  // 107: vpcmpeqd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x76, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0x76, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 121), 0x76, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 108: vpcmpgtd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x66, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0x66, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+  ]),
+  // 109: vandnpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 86: vandpd %r, %a, %b
+  // 110: vandpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 87: vxorpd %r, %a, %b
+  // 111: vxorpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 88: vcmpsd %r, %a, %b, 0x15
+  // 112: vcmpsd %r, %a, %b, 0x15
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 8, false)),
   ]),
-  // 89: vcmpsd %r, %a, %b, 0x16
+  // 113: vcmpsd %r, %a, %b, 0x16
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 8, false)),
   ]),
-  // 90: vaddpd %r, %a, %b
+  // 114: vaddpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 91: vaddpd %r, %a, %b
+  // 115: vaddpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 92: vsubpd %r, %a, %b
+  // 116: vsubpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 93: vsubpd %r, %a, %b
+  // 117: vsubpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 94: vmulpd %r, %a, %b
+  // 118: vmulpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 95: vmulpd %r, %a, %b
+  // 119: vmulpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 96: vdivpd %r, %a, %b
+  // 120: vdivpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 97: vdivpd %r, %a, %b
+  // 121: vdivpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 98: vsqrtpd %r, %a
+  // 122: vsqrtpd %r, %a
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(225, 125), 0x51, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 99: vsqrtpd %r, %a
+  // 123: vsqrtpd %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(225, 125), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 100: vfnmsub132pd %r, %b, %c
+  // 124: vfnmsub132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 253), 0x9e, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 253), 0x9e, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1058,7 +1611,7 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 253), 0xbe, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 253), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 101: vfmsub132pd %r, %b, %c
+  // 125: vfmsub132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 253), 0x9a, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 253), 0x9a, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1070,7 +1623,7 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 253), 0xba, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 253), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 102: vfnmadd132pd %r, %b, %c
+  // 126: vfnmadd132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 253), 0x9c, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 253), 0x9c, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1082,17 +1635,17 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 253), 0xbc, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 253), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 103: vfmadd132pd %r, %b, %c
+  // 127: vfmadd132pd %r, %b, %c
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Vex(226, 253), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 253), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 104: vfmadd213pd %r, %b, %c
+  // 128: vfmadd213pd %r, %b, %c
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Vex(226, 253), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 253), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 105: vfmadd132pd %r, %b, %c
+  // 129: vfmadd132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 253), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 253), 0x98, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1104,252 +1657,898 @@ static OPCODES: [Opcode; 157] = [
     form(x86(Vex(226, 253), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 253), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 106: vxorpd %r, %a, %b
+  // 130: vxorpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 107: vandpd %r, %a, %b
+  // 131: vandpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 108: vminpd %r, %a, %b
+  // 132: vminpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x5d, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 109: vcmppd %r, %a, %b, 0x04
+  // 133: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 32, false)),
   ]),
-  // 110: vcmppd %r, %a, %b, 0x00
+  // 134: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 32, false)),
   ]),
-  // 111: vblendvpd %r, %a, %b, %c
+  // 135: vblendvpd %r, %a, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 125), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
   ]),
-  // 112: vorpd %r, %a, %b
+  // 136: vorpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 113: vmaxpd %r, %a, %b
+  // 137: vmaxpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x5f, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 114: vcmppd %r, %a, %b, 0x04
+  // 138: vcmppd %r, %a, %b, 0x04
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 32, false)),
   ]),
-  // 115: vroundpd %r, %a, 0x09
+  // 139: vroundpd %r, %a, 0x09
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
   ]),
-  // 116: vroundpd %r, %a, 0x09
+  // 140: vroundpd %r, %a, 0x09
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Direct(0), Byte(9)), None, None),
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 32, false)),
   ]),
-  // 117: vroundpd %r, %a, 0x0a
+  // 141: vroundpd %r, %a, 0x0a
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
   ]),
-  // 118: vroundpd %r, %a, 0x0a
+  // 142: vroundpd %r, %a, 0x0a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Direct(0), Byte(10)), None, None),
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 32, false)),
   ]),
-  // 119: vroundpd %r, %a, 0x0b
+  // 143: vroundpd %r, %a, 0x0b
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
   ]),
-  // 120: vroundpd %r, %a, 0x0b
+  // 144: vroundpd %r, %a, 0x0b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Direct(0), Byte(11)), None, None),
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 32, false)),
   ]),
-  // 121: vroundpd %r, %a, 0x08
+  // 145: vroundpd %r, %a, 0x08
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
   ]),
-  // 122: vroundpd %r, %a, 0x08
+  // 146: vroundpd %r, %a, 0x08
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
     form(x86(Vex(227, 125), 0x09, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 32, false)),
   ]),
-  // 123: vpaddq %r, %a, %b
+  // 147: vpaddq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xd4, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 124: vpaddq %r, %a, %b
+  // 148: vpaddq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xd4, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0xd4, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 125: vpsubq %r, %a, %b
+  // 149: vpsubq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xfb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 126: vpsubq %r, %a, %b
+  // 150: vpsubq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xfb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 127: vpsllq %r, %a, %n
+  // 151: vpmuludq %r, %a, %b
+  opcode(Some(3), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 125), 0xf4, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 152: vpmuludq %r, %a, %b
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0xf4, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 125), 0xf4, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 125), 0xf4, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 153: vpsllq %r, %a, %n
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x73, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
   ]),
-  // 128: vpsrlq %r, %a, %n
+  // 154: vpsrlq %r, %a, %n
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x73, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
   ]),
-  // 129: vandnpd %r, %a, %b
+  // 155: vandnpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 130: vandpd %r, %a, %b
+  // 156: vandpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 131: vorpd %r, %a, %b
+  // 157: vorpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 132: vxorpd %r, %a, %b
+  // 158: vxorpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 133: vbroadcastsd %r, %a
+  // 159: vbroadcastsd %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 134: vmovupd %r, ymmword ptr %m
-  opcode(Some(3), Some(0), 0b0, None, &[
-    form(x86(Vex(225, 125), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  // 160: vcvtps2pd %r, xmm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 135: vmaskmovpd %r, %k, ymmword ptr %m
+  // 161: vpmovsxdq %r, xmm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 162: vextractf128 %r, %a, 1
+  opcode(Some(8), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x19, Reg::Slot(0), 6, Direct(5), Byte(1)), None, None),
+  ]),
+  // 163: vcvtps2pd %r, xmm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 164: vpmovsxdq %r, xmm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 165: vmovups %r, %m
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 166: vmaskmovpd %r, %k, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(226, 125), 0x2d, Reg::Slot(5), 2, Memory, End), None, None),
   ]),
-  // 136: vgatherqpd %r, [%p + 8*%n], %k
+  // 167: vmovaps %r, %a
+  opcode(Some(9), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 168: vgatherqpd %r, [%p + 8*%n], %k
   opcode(Some(3), None, 0b1100, None, &[
     form(x86(Vex(226, 253), 0x93, Reg::Slot(5), 3, Indexed(1, 2, 3), End), Some(0), None),
   ]),
-  // 137: vcmppd %r, %a, %b, 0x00
+  // 169: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 138: vcmppd %r, %a, %b, 0x04
+  // 170: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 139: vcmppd %r, %a, %b, 0x11
+  // 171: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 140: vcmppd %r, %a, %b, 0x1e
+  // 172: vcmppd %r, %a, %b, 0x1e
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 141: vcmppd %r, %a, %b, 0x11
+  // 173: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 32, false)),
   ]),
-  // 142: vcmppd %r, %a, %b, 0x12
+  // 174: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 143: vcmppd %r, %a, %b, 0x1d
+  // 175: vcmppd %r, %a, %b, 0x1d
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 144: vcmppd %r, %a, %b, 0x12
+  // 176: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 32, false)),
   ]),
-  // 145: vpcmpeqq %r, %a, %b
+  // 177: vpcmpeqq %r, %a, %b
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 146: vpcmpeqq %r, %a, %b
+  // 178: vpcmpeqq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 147: vpcmpgtq %r, %a, %b
+  // 179: vpcmpgtq %r, %a, %b
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(226, 125), 0x37, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 148: vpcmpgtq %r, %a, %b
+  // 180: vpcmpgtq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x37, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x37, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 149: vandnpd %r, %a, %b
+  // 181: vandnpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 150: vandpd %r, %a, %b
+  // 182: vandpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 151: vorpd %r, %a, %b
+  // 183: vorpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 152: vxorpd %r, %a, %b
+  // 184: vxorpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 153: vcmppd %r, %a, %b, 0x15
+  // 185: vcmppd %r, %a, %b, 0x15
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 32, false)),
   ]),
-  // 154: vcmppd %r, %a, %b, 0x16
+  // 186: vcmppd %r, %a, %b, 0x16
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 32, false)),
   ]),
-  // 155: vblendvpd %r, %a, %b, %c
+  // 187: vblendvpd %r, %a, %b, %c
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 125), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
   ]),
-  // 156: vbroadcastsd %r, %a
+  // 188: vbroadcastsd %r, %a
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, false)),
+  ]),
+  // 189: vaddss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 190: vaddss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
+  ]),
+  // 191: vsubss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 192: vsubss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 193: vmulss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 194: vmulss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
+  ]),
+  // 195: vdivss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 196: vdivss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 197: vsqrtss %r, %a, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x51, Reg::Slot(5), 0, Direct(0), End), None, None),
+  ]),
+  // 198: vfnmsub132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xaf, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xaf, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 199: vfmsub132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xab, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xab, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 200: vfnmadd132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xad, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xad, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 201: vfmadd132ss %r, %b, %c
+  opcode(Some(5), Some(2), 0b0, None, &[
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 202: vfmadd213ss %r, %b, %c
+  opcode(Some(5), Some(2), 0b0, None, &[
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 203: vfmadd132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 204: vxorps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 205: vandps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 206: vblendvps %r, %a, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
+  ]),
+  // 207: vorps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 208: vroundss %r, %a, %a, 0x09
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(9)), None, None),
+  ]),
+  // 209: vroundss %r, %a, %a, 0x0a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(10)), None, None),
+  ]),
+  // 210: vroundss %r, %a, %a, 0x0b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(11)), None, None),
+  ]),
+  // 211: vroundss %r, %a, %a, 0x08
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(8)), None, None),
+  ]),
+  // 212: vpaddd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 213: vpsubd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+  ]),
+  // 214: vpmulld %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 215: vpslld %r, %a, %n
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 216: vpsrld %r, %a, %n
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 217: vpsrad %r, %a, %n
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 218: vandnps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+  ]),
+  // 219: vblendvps %r, %a, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
+  ]),
+  // 220: vcvttss2si %r, %a
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Vex(225, 250), 0x2c, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 221: vmovq %r, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 222: vcvtsi2ss %r, %upper, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 250), 0x2a, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 223: vcvtsd2ss %r, %a, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 123), 0x5a, Reg::Slot(5), 0, Direct(0), End), None, None),
+  ]),
+  // 224: vmovaps %r, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 225: vmovss %r, %m
+  opcode(Some(5), Some(0), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 226: vaddps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 227: vaddps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 228: vsubps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 229: vsubps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 230: vmulps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 231: vmulps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 232: vdivps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 233: vdivps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 234: vsqrtps %r, %a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x51, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 235: vsqrtps %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Vex(225, 124), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 236: vfnmsub132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x9e, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 125), 0x9e, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 125), 0xbe, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 125), 0x9e, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0x9e, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 32, false)),
+    form(x86(Vex(226, 125), 0xae, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xae, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xbe, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
+  ]),
+  // 237: vfmsub132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x9a, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 125), 0x9a, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 125), 0xba, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 125), 0x9a, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0x9a, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 32, false)),
+    form(x86(Vex(226, 125), 0xaa, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xaa, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xba, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
+  ]),
+  // 238: vfnmadd132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x9c, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 125), 0x9c, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 125), 0xbc, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 125), 0x9c, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0x9c, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 32, false)),
+    form(x86(Vex(226, 125), 0xac, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xac, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xbc, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
+  ]),
+  // 239: vfmadd132ps %r, %b, %c
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 240: vfmadd213ps %r, %b, %c
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Vex(226, 125), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Vex(226, 125), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 241: vfmadd132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 32, false)),
+    form(x86(Vex(226, 125), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xa8, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
+    form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
+  ]),
+  // 242: vxorps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 243: vandps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 244: vminps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5d, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 245: vcmpps %r, %a, %b, 0x04
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 32, false)),
+  ]),
+  // 246: vcmpps %r, %a, %b, 0x00
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 32, false)),
+  ]),
+  // 247: vblendvps %r, %a, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
+    form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
+  ]),
+  // 248: vorps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 249: vmaxps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5f, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 250: vcmpps %r, %a, %b, 0x04
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 32, false)),
+  ]),
+  // 251: vroundps %r, %a, 0x09
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
+  ]),
+  // 252: vroundps %r, %a, 0x09
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(9)), None, None),
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 32, false)),
+  ]),
+  // 253: vroundps %r, %a, 0x0a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
+  ]),
+  // 254: vroundps %r, %a, 0x0a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(10)), None, None),
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 32, false)),
+  ]),
+  // 255: vroundps %r, %a, 0x0b
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
+  ]),
+  // 256: vroundps %r, %a, 0x0b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(11)), None, None),
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 32, false)),
+  ]),
+  // 257: vroundps %r, %a, 0x08
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
+  ]),
+  // 258: vroundps %r, %a, 0x08
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
+    form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 32, false)),
+  ]),
+  // 259: vpaddd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 260: vpaddd %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 261: vpsubd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 125), 0xfa, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 262: vpsubd %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 125), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 263: vpmulld %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 264: vpmulld %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 265: vpslld %r, %a, %n
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 266: vpsrld %r, %a, %n
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 267: vpsrad %r, %a, %n
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 268: vandnps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 269: vandps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 270: vorps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 271: vxorps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 272: vcvttps2dq %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 126), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Vex(225, 126), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 273: vcvtdq2ps %r, %a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5b, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 274: vcvtdq2ps %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Vex(225, 124), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 275: vbroadcastss %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, false)),
+  ]),
+  // 276: vpermps %r, %n, %a
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Vex(226, 125), 0x16, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 277: vpermps %r, %n, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x16, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(226, 125), 0x16, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 278: vpcmpgtd %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x66, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 125), 0x66, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 279: vcvtpd2ps %r, %a
+  opcode(Some(8), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 280: vinsertf128 %r, ymm%a_number, %b, 1
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x18, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
+  ]),
+  // 281: vpshufd %r, %a, 0x88
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x70, Reg::Slot(5), 6, Direct(0), Byte(136)), None, None),
+  ]),
+  // 282: vpermq ymm%r_number, %a, 8
+  opcode(Some(8), None, 0b0, None, &[
+    form(x86(Vex(227, 253), 0x00, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
+  ]),
+  // 283: vmovups %r, %m
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 284: vmaskmovps %r, %k, %m
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(226, 125), 0x2c, Reg::Slot(5), 2, Memory, End), None, None),
+  ]),
+  // 285: vmovaps %r, %a
+  opcode(Some(10), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 286: vgatherdps %r, [%p + 4*%n], %k
+  opcode(Some(6), None, 0b1100, None, &[
+    form(x86(Vex(226, 125), 0x92, Reg::Slot(5), 3, Indexed(1, 2, 2), End), Some(0), None),
+  ]),
+  // 287: vcmpps %r, %a, %b, 0x00
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
+  ]),
+  // 288: vcmpps %r, %a, %b, 0x04
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
+  ]),
+  // 289: vcmpps %r, %a, %b, 0x11
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
+  ]),
+  // 290: vcmpps %r, %a, %b, 0x1e
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
+  ]),
+  // 291: vcmpps %r, %a, %b, 0x11
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 32, false)),
+  ]),
+  // 292: vcmpps %r, %a, %b, 0x12
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
+  ]),
+  // 293: vcmpps %r, %a, %b, 0x1d
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
+  ]),
+  // 294: vcmpps %r, %a, %b, 0x12
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 32, false)),
+  ]),
+  // 295: vpcmpeqd %r, %a, %b
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 296: vpcmpeqd %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 297: vpcmpgtd %r, %a, %b
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 125), 0x66, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 298: vandnps %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+  ]),
+  // 299: vandps %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 300: vorps %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 301: vxorps %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
+  ]),
+  // 302: vcmpps %r, %a, %b, 0x15
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 32, false)),
+  ]),
+  // 303: vcmpps %r, %a, %b, 0x16
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 32, false)),
+    form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 32, false)),
+  ]),
+  // 304: vblendvps %r, %a, %b, %c
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
+    form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
+  ]),
+  // 305: vbroadcastss %r, %a
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, false)),
   ]),
 ];

@@ -50,13 +50,13 @@ pub const ZERO_VECTOR: Encoding = x86(Evex([241, 253, 72], 6, 6), 0xef, Reg::Slo
 pub const ZERO_VECTOR_MASK: Encoding = x86(Vex(225, 125), 0x47, Reg::Slot(5), 5, Direct(5), End);
 
 /// The addresses `mem`.
-pub const MODE_4: &AddressMode = &AddressMode { index_shifts: 0b1111, displacement: (-2147483648, 2147483647, 1), both: true };
+pub const MODE_6: &AddressMode = &AddressMode { index_shifts: 0b1111, displacement: (-2147483648, 2147483647, 1), both: true };
 
-static CLASSES: [Class; 5] = [
+static CLASSES: [Class; 9] = [
   Class {
     name: "addr", bank: 0, registers: 0xffef, bytes: 8, lane_bits: 64,
     types: &[Type { elem: Elem::Addr, lanes: 1 }],
-    native: OpSet::of(&[Add, Sub, Shl, Shr, And, Or, Xor, Not, Select, Bitcast, Load, Store, StoreMasked, StoreStream, Fence, If]),
+    native: OpSet::of(&[Add, Sub, Mul, Shl, Shr, Sar, And, Or, Xor, Not, Select, Bitcast, Load, Store, StoreMasked, StoreStream, Fence, If]),
     copy: x86(Legacy(72, false), 0x8b, Reg::Slot(5), 6, Direct(0), End),
     load: x86(Legacy(72, false), 0x8b, Reg::Slot(5), 6, Memory, End),
     store: x86(Legacy(72, false), 0x89, Reg::Slot(0), 6, Memory, End),
@@ -65,7 +65,7 @@ static CLASSES: [Class; 5] = [
   Class {
     name: "scalar", bank: 1, registers: 0xffff, bytes: 8, lane_bits: 64,
     types: &[Type { elem: Elem::F64, lanes: 1 }, Type { elem: Elem::I64, lanes: 1 }],
-    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, Add, Sub, Shl, Shr, And, Or, Xor, Not, Select, Bitcast, Load]),
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, MulHalves, And, Or, Xor, Not, Select, Bitcast, Convert, Load]),
     copy: x86(Vex(225, 121), 0x28, Reg::Slot(5), 6, Direct(0), End),
     load: x86(Vex(225, 123), 0x10, Reg::Slot(5), 6, Memory, End),
     store: x86(Vex(225, 123), 0x11, Reg::Slot(0), 6, Memory, End),
@@ -83,7 +83,7 @@ static CLASSES: [Class; 5] = [
   Class {
     name: "vector", bank: 1, registers: 0xffffffff, bytes: 64, lane_bits: 64,
     types: &[Type { elem: Elem::F64, lanes: 8 }, Type { elem: Elem::I64, lanes: 8 }],
-    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Scale, Exponent, Mantissa, Add, Sub, Shl, Shr, And, Or, Xor, Not, Select, Splat, Permute, Permute2, Load, LoadMasked, Gather]),
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Scale, Exponent, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, MulHalves, And, Or, Xor, Not, Select, UnpackLow, UnpackHigh, Splat, Permute, Permute2, Load, LoadMasked, Gather]),
     copy: x86(Evex([241, 253, 72], 6, 6), 0x28, Reg::Slot(5), 6, Direct(0), End),
     load: x86(Evex([241, 253, 72], 6, 6), 0x10, Reg::Slot(5), 6, Memory, End),
     store: x86(Evex([241, 253, 72], 6, 6), 0x11, Reg::Slot(0), 6, Memory, End),
@@ -98,9 +98,45 @@ static CLASSES: [Class; 5] = [
     store: x86(Vex(225, 121), 0x91, Reg::Slot(0), 6, Memory, End),
     broadcast: None,
   },
+  Class {
+    name: "scalar32", bank: 1, registers: 0xffff, bytes: 4, lane_bits: 32,
+    types: &[Type { elem: Elem::F32, lanes: 1 }, Type { elem: Elem::I32, lanes: 1 }],
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, And, Or, Xor, Not, Select, Convert, Load]),
+    copy: x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 122), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: Some(x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End)),
+  },
+  Class {
+    name: "vector32", bank: 1, registers: 0xffffffff, bytes: 64, lane_bits: 32,
+    types: &[Type { elem: Elem::F32, lanes: 16 }, Type { elem: Elem::I32, lanes: 16 }],
+    native: OpSet::of(&[FAdd, FSub, FMul, FDiv, Sqrt, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Fma, FMin, FMax, Scale, Exponent, Mantissa, ToInt, ToFloat, Add, Sub, Mul, Shl, Shr, Sar, And, Or, Xor, Not, Select, Pack, Splat, Permute, Permute2, Load, LoadMasked, Gather]),
+    copy: x86(Evex([241, 124, 72], 6, 6), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Evex([241, 124, 72], 6, 6), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Evex([241, 124, 72], 6, 6), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: Some(x86(Evex([242, 125, 72], 6, 2), 0x18, Reg::Slot(5), 6, Memory, End)),
+  },
+  Class {
+    name: "vector_mask32", bank: 2, registers: 0xfe, bytes: 2, lane_bits: 1,
+    types: &[Type { elem: Elem::Mask, lanes: 16 }],
+    native: OpSet::of(&[FEq, FNe, FLt, FLe, Eq, Lt, And, Or, Xor, Not, Select, Splat]),
+    copy: x86(Vex(225, 120), 0x90, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 120), 0x90, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 120), 0x91, Reg::Slot(0), 6, Memory, End),
+    broadcast: None,
+  },
+  Class {
+    name: "half_vector", bank: 1, registers: 0xffff, bytes: 32, lane_bits: 32,
+    types: &[Type { elem: Elem::F32, lanes: 8 }, Type { elem: Elem::I32, lanes: 8 }],
+    native: OpSet::of(&[]),
+    copy: x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End),
+    load: x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End),
+    store: x86(Vex(225, 124), 0x11, Reg::Slot(0), 6, Memory, End),
+    broadcast: None,
+  },
 ];
 
-static RULES: [[&[Rule]; Op::ALL.len()]; 5] = [
+static RULES: [[&[Rule]; Op::ALL.len()]; 9] = [
   // addr
   by_operation(&[
     (Add, &[
@@ -112,551 +148,1058 @@ static RULES: [[&[Rule]; Op::ALL.len()]; 5] = [
       rule(&[Node(Shl, 0), Capture(0, 0), Bits(0x3), Capture(1, 0)], &[step(2, &[Slot(1), Slot(0)])]),
       rule(&[Capture(0, 0), Node(Add, 0), Capture(1, 0), Same(1)], &[step(0, &[Slot(0), Slot(1)])]),
       rule(&[Node(Add, 0), Capture(0, 0), Same(0), Capture(1, 0)], &[step(0, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(3, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(3, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(3, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(3, &[Slot(2), Slot(0), Slot(1)])]),
       rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(4, &[Slot(0)])]),
       rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(4, &[Slot(0)])]),
       rule(&[Capture(0, 0), Capture(1, 0)], &[step(5, &[Slot(0), Slot(1)])]),
     ]),
     (Sub, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(6, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(6, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(7, &[Slot(0)])]),
       rule(&[Capture(0, 0), Capture(1, 0)], &[step(8, &[Slot(0), Slot(1)])]),
     ]),
+    (Mul, &[
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(9, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(9, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(10, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(10, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(11, &[Slot(0), Slot(1)])]),
+    ]),
     (Shl, &[
-      rule(&[Capture(0, 0), Imm(0, 63)], &[step(9, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Imm(0, 63)], &[step(12, &[Slot(0)])]),
     ]),
     (Shr, &[
-      rule(&[Capture(0, 0), Imm(0, 63)], &[step(10, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Imm(0, 63)], &[step(13, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 0), Imm(0, 63)], &[step(14, &[Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(11, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(11, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(12, &[Slot(0)])]),
-      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(12, &[Slot(0)])]),
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(13, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(15, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(15, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(16, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(16, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(17, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(14, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(14, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(15, &[Slot(0)])]),
-      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(15, &[Slot(0)])]),
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(16, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(18, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(18, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(19, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(19, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(20, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_4)], &[step(17, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 0), Address(0, MODE_4), Capture(2, 0)], &[step(17, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(18, &[Slot(0)])]),
-      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(18, &[Slot(0)])]),
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(19, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Node(Load, 0), Address(1, MODE_6)], &[step(21, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 0), Address(0, MODE_6), Capture(2, 0)], &[step(21, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(22, &[Slot(0)])]),
+      rule(&[Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(22, &[Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(23, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 0)], &[step(20, &[Slot(0)])]),
+      rule(&[Capture(0, 0)], &[step(24, &[Slot(0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(21, &[Slot(0)]), step(13, &[Slot(2), Earlier(0)]), step(20, &[Earlier(0)]), step(13, &[Slot(1), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
-      rule(&[Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(21, &[Slot(0)]), step(13, &[Slot(1), Earlier(0)]), step(20, &[Earlier(0)]), step(13, &[Slot(2), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(25, &[Slot(0)]), step(17, &[Slot(2), Earlier(0)]), step(24, &[Earlier(0)]), step(17, &[Slot(1), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
+      rule(&[Capture(0, 2), Capture(1, 0), Capture(2, 0)], &[step(25, &[Slot(0)]), step(17, &[Slot(1), Earlier(0)]), step(24, &[Earlier(0)]), step(17, &[Slot(2), Earlier(2)]), step(5, &[Earlier(1), Earlier(3)])]),
     ]),
     (Bitcast, &[
-      rule(&[Capture(0, 1)], &[step(21, &[Slot(0)])]),
+      rule(&[Capture(0, 1)], &[step(25, &[Slot(0)])]),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_4)], &[step(22, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(26, &[Slot(0), Slot(1)])]),
     ]),
     (Store, &[
-      rule(&[Address(0, MODE_4), Capture(2, 0)], &[step(23, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_4), Capture(2, 1)], &[step(24, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_4), Capture(2, 3)], &[step(25, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 0)], &[step(27, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 1)], &[step(28, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 5)], &[step(29, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 3)], &[step(30, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 6)], &[step(31, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (StoreMasked, &[
-      rule(&[Address(0, MODE_4), Capture(2, 3), Capture(3, 4)], &[step(26, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 3), Capture(3, 4)], &[step(32, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 6), Capture(3, 7)], &[step(33, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
     ]),
     (StoreStream, &[
-      rule(&[Address(0, MODE_4), Capture(2, 3)], &[step(27, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 3)], &[step(34, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 6)], &[step(35, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Fence, &[
-      rule(&[], &[step(28, &[])]),
+      rule(&[], &[step(36, &[])]),
     ]),
     (If, &[
-      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647), Bits(0x0)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0), Bits(0x0)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(29, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Capture(1, 0), Bits(0x0)], &[step(30, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Capture(1, 0)], &[step(30, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Any, 2), Node(Not, 4), Capture(0, 4)], &[step(31, &[Slot(0), Slot(0)])]),
-      rule(&[Node(Any, 2), Node(Or, 4), Capture(0, 4), Capture(1, 4)], &[step(32, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Any, 2), Node(And, 4), Capture(0, 4), Capture(1, 4)], &[step(33, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Or, 2), Node(FNe, 2), Capture(0, 1), Same(0), Capture(1, 2)], &[step(34, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Or, 2), Capture(0, 2), Node(FNe, 2), Capture(1, 1), Same(1)], &[step(34, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(35, &[Slot(0)])]),
-      rule(&[Node(Eq, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(35, &[Slot(0)])]),
-      rule(&[Node(Lt, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(36, &[Slot(0)])]),
-      rule(&[Node(Lt, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(37, &[Slot(0)])]),
-      rule(&[Node(Any, 2), Capture(0, 4)], &[step(32, &[Slot(0), Slot(0)])]),
-      rule(&[Node(Eq, 2), Capture(0, 0), Capture(1, 0)], &[step(38, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Lt, 2), Capture(0, 0), Capture(1, 0)], &[step(39, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Any, 2), Capture(0, 2)], &[step(34, &[Slot(0), Slot(0)])]),
-      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(40, &[Slot(1), Slot(0)])]),
-      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(41, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Or, 2), Capture(0, 2), Capture(1, 2)], &[step(34, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2)], &[step(34, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647), Bits(0x0)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0), Bits(0x0)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(37, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Node(And, 0), Capture(0, 0), Capture(1, 0), Bits(0x0)], &[step(38, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 2), Bits(0x0), Node(And, 0), Capture(0, 0), Capture(1, 0)], &[step(38, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(Not, 4), Capture(0, 4)], &[step(39, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Any, 2), Node(Not, 7), Capture(0, 7)], &[step(40, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Any, 2), Node(Or, 4), Capture(0, 4), Capture(1, 4)], &[step(41, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(And, 4), Capture(0, 4), Capture(1, 4)], &[step(42, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(Or, 7), Capture(0, 7), Capture(1, 7)], &[step(43, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Node(And, 7), Capture(0, 7), Capture(1, 7)], &[step(44, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Or, 2), Node(FNe, 2), Capture(0, 1), Same(0), Capture(1, 2)], &[step(45, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Or, 2), Capture(0, 2), Node(FNe, 2), Capture(1, 1), Same(1)], &[step(45, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(46, &[Slot(0)])]),
+      rule(&[Node(Eq, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(46, &[Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 0), Imm(-2147483648, 2147483647)], &[step(47, &[Slot(0)])]),
+      rule(&[Node(Lt, 2), Imm(-2147483648, 2147483647), Capture(0, 0)], &[step(48, &[Slot(0)])]),
+      rule(&[Node(Any, 2), Capture(0, 4)], &[step(41, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Any, 2), Capture(0, 7)], &[step(43, &[Slot(0), Slot(0)])]),
+      rule(&[Node(Eq, 2), Capture(0, 0), Capture(1, 0)], &[step(49, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Lt, 2), Capture(0, 0), Capture(1, 0)], &[step(50, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Any, 2), Capture(0, 2)], &[step(45, &[Slot(0), Slot(0)])]),
+      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(51, &[Slot(1), Slot(0)])]),
+      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(52, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Or, 2), Capture(0, 2), Capture(1, 2)], &[step(45, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 2), Capture(0, 5), Capture(1, 5)], &[step(53, &[Slot(1), Slot(0)])]),
+      rule(&[Node(FLe, 2), Capture(0, 5), Capture(1, 5)], &[step(54, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 2)], &[step(45, &[Slot(0), Slot(0)])]),
     ]),
   ]),
   // scalar
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(42, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(42, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(43, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(55, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(55, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(56, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(44, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(45, &[Slot(0), Slot(1)])]),
-    ]),
-    (FMul, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(46, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(46, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(47, &[Slot(0), Slot(1)])]),
-    ]),
-    (FDiv, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(48, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(49, &[Slot(0), Slot(1)])]),
-    ]),
-    (Sqrt, &[
-      rule(&[Capture(0, 1)], &[step(50, &[Slot(0)])]),
-    ]),
-    (Fma, &[
-      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(51, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(51, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(52, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(53, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Capture(2, 1)], &[step(53, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4), Capture(3, 1)], &[step(54, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1), Capture(3, 1)], &[step(54, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1), Node(Load, 1), Address(2, MODE_4)], &[step(55, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(56, &[Slot(0), Slot(2), Slot(1)])]),
-    ]),
-    (FNeg, &[
-      rule(&[Capture(0, 1)], &[step(57, &[Slot(0), Constant(1, 0x8000000000000000)])]),
-    ]),
-    (FAbs, &[
-      rule(&[Capture(0, 1)], &[step(58, &[Slot(0), Constant(1, 0x7fffffffffffffff)])]),
-    ]),
-    (FMin, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(59, &[Slot(1), Slot(0)]), step(60, &[Slot(1), Slot(1)]), step(61, &[Slot(0), Slot(1)]), step(62, &[Slot(0), Slot(1)]), step(63, &[Earlier(2), Earlier(0), Earlier(3)]), step(64, &[Earlier(1), Earlier(4)]), step(65, &[Slot(1), Slot(0), Earlier(5)])]),
-    ]),
-    (FMax, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(59, &[Slot(0), Slot(1)]), step(60, &[Slot(1), Slot(1)]), step(61, &[Slot(1), Slot(0)]), step(62, &[Slot(0), Slot(1)]), step(63, &[Earlier(2), Earlier(0), Earlier(3)]), step(64, &[Earlier(1), Earlier(4)]), step(65, &[Slot(1), Slot(0), Earlier(5)])]),
-    ]),
-    (Floor, &[
-      rule(&[Capture(0, 1)], &[step(66, &[Slot(0)])]),
-    ]),
-    (Ceil, &[
-      rule(&[Capture(0, 1)], &[step(67, &[Slot(0)])]),
-    ]),
-    (Trunc, &[
-      rule(&[Capture(0, 1)], &[step(68, &[Slot(0)])]),
-    ]),
-    (Rint, &[
-      rule(&[Capture(0, 1)], &[step(69, &[Slot(0)])]),
-    ]),
-    (Mantissa, &[
-      rule(&[Capture(0, 1)], &[step(58, &[Slot(0), Constant(1, 0xfffffffffffff)]), step(70, &[Constant(1, 0x3ff0000000000000), Earlier(0)])]),
-    ]),
-    (Add, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(71, &[Slot(0), Slot(1)])]),
-    ]),
-    (Sub, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(72, &[Slot(0), Slot(1)])]),
-    ]),
-    (Shl, &[
-      rule(&[Capture(0, 1), Imm(0, 63)], &[step(73, &[Slot(0)])]),
-    ]),
-    (Shr, &[
-      rule(&[Capture(0, 1), Imm(0, 63)], &[step(74, &[Slot(0)])]),
-    ]),
-    (And, &[
-      rule(&[Node(Not, 1), Capture(0, 1), Capture(1, 1)], &[step(75, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Node(Not, 1), Capture(1, 1)], &[step(75, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(57, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Capture(0, 1), Capture(1, 1)], &[step(58, &[Slot(0), Slot(1)])]),
     ]),
+    (FMul, &[
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(59, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(59, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(60, &[Slot(0), Slot(1)])]),
+    ]),
+    (FDiv, &[
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(61, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(62, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sqrt, &[
+      rule(&[Capture(0, 1)], &[step(63, &[Slot(0)])]),
+    ]),
+    (Fma, &[
+      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(64, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(64, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1), Node(FNeg, 1), Capture(2, 1)], &[step(65, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 1), Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(66, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(FNeg, 1), Capture(1, 1), Capture(2, 1)], &[step(66, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6), Capture(3, 1)], &[step(67, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1), Capture(3, 1)], &[step(67, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1), Node(Load, 1), Address(2, MODE_6)], &[step(68, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 1), Capture(1, 1), Capture(2, 1)], &[step(69, &[Slot(0), Slot(2), Slot(1)])]),
+    ]),
+    (FNeg, &[
+      rule(&[Capture(0, 1)], &[step(70, &[Slot(0), Constant(1, 0x8000000000000000)])]),
+    ]),
+    (FAbs, &[
+      rule(&[Capture(0, 1)], &[step(71, &[Slot(0), Constant(1, 0x7fffffffffffffff)])]),
+    ]),
+    (FMin, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(72, &[Slot(1), Slot(0)]), step(73, &[Slot(1), Slot(1)]), step(74, &[Slot(0), Slot(1)]), step(75, &[Slot(0), Slot(1)]), step(76, &[Earlier(2), Earlier(0), Earlier(3)]), step(77, &[Earlier(1), Earlier(4)]), step(78, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (FMax, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(72, &[Slot(0), Slot(1)]), step(73, &[Slot(1), Slot(1)]), step(74, &[Slot(1), Slot(0)]), step(75, &[Slot(0), Slot(1)]), step(76, &[Earlier(2), Earlier(0), Earlier(3)]), step(77, &[Earlier(1), Earlier(4)]), step(78, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (Floor, &[
+      rule(&[Capture(0, 1)], &[step(79, &[Slot(0)])]),
+    ]),
+    (Ceil, &[
+      rule(&[Capture(0, 1)], &[step(80, &[Slot(0)])]),
+    ]),
+    (Trunc, &[
+      rule(&[Capture(0, 1)], &[step(81, &[Slot(0)])]),
+    ]),
+    (Rint, &[
+      rule(&[Capture(0, 1)], &[step(82, &[Slot(0)])]),
+    ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 1)], &[step(71, &[Slot(0), Constant(1, 0xfffffffffffff)]), step(83, &[Constant(1, 0x3ff0000000000000), Earlier(0)])]),
+    ]),
+    (Add, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(84, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sub, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(85, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(25, &[Slot(0)]), step(25, &[Slot(1)]), step(11, &[Earlier(0), Earlier(1)]), step(86, &[Earlier(2)])]),
+    ]),
+    (MulHalves, &[
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(87, &[Slot(0), Slot(1)])]),
+    ]),
+    (Shl, &[
+      rule(&[Capture(0, 1), Imm(0, 63)], &[step(88, &[Slot(0)])]),
+    ]),
+    (Shr, &[
+      rule(&[Capture(0, 1), Imm(0, 63)], &[step(89, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 1), Imm(0, 63)], &[step(25, &[Slot(0)]), step(14, &[Earlier(0)]), step(86, &[Earlier(1)])]),
+    ]),
+    (And, &[
+      rule(&[Node(Not, 1), Capture(0, 1), Capture(1, 1)], &[step(90, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Not, 1), Capture(1, 1)], &[step(90, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(71, &[Slot(0), Slot(1)])]),
+    ]),
     (Or, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(70, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(83, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(57, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(70, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 1)], &[step(75, &[Slot(0), Constant(1, 0xffffffffffffffff)])]),
+      rule(&[Capture(0, 1)], &[step(90, &[Slot(0), Constant(1, 0xffffffffffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Capture(0, 2), Node(Not, 1), Capture(1, 1), Bits(0x0)], &[step(75, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 1), Capture(2, 1)], &[step(65, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(65, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 1), Bits(0x0)], &[step(58, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2), Bits(0x0), Capture(1, 1)], &[step(75, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(65, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 2), Node(Not, 1), Capture(1, 1), Bits(0x0)], &[step(90, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 1), Capture(2, 1)], &[step(78, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(78, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 1), Bits(0x0)], &[step(71, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Bits(0x0), Capture(1, 1)], &[step(90, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Capture(1, 1), Capture(2, 1)], &[step(78, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Bitcast, &[
-      rule(&[Capture(0, 0)], &[step(76, &[Slot(0)])]),
+      rule(&[Capture(0, 0)], &[step(86, &[Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 1)], &[step(91, &[Slot(0)]), step(86, &[Earlier(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Capture(0, 1)], &[step(25, &[Slot(0)]), step(92, &[Slot(0), Earlier(0)])]),
+    ]),
+    (Convert, &[
+      giving(Elem::F64, rule(&[Capture(0, 5)], &[step(93, &[Slot(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 5)], &[step(94, &[Slot(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_4)], &[step(77, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(95, &[Slot(0), Slot(1)])]),
     ]),
   ]),
   // scalar_mask
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(78, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(78, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(62, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(96, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(96, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(75, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(97, &[Slot(0), Slot(1)]), step(98, &[Earlier(0)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(79, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(79, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(60, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(99, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(99, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(73, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(100, &[Slot(0), Slot(1)]), step(98, &[Earlier(0)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(80, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(81, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(61, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(101, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(102, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(74, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(103, &[Slot(0), Slot(1)]), step(98, &[Earlier(0)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_4)], &[step(82, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 1), Address(0, MODE_4), Capture(2, 1)], &[step(83, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(84, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Node(Load, 1), Address(1, MODE_6)], &[step(104, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6), Capture(2, 1)], &[step(105, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(106, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(107, &[Slot(0), Slot(1)]), step(98, &[Earlier(0)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(76, &[Slot(0)]), step(76, &[Slot(1)]), step(85, &[Earlier(0), Earlier(1)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(85, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(86, &[Slot(0)]), step(86, &[Slot(1)]), step(108, &[Earlier(0), Earlier(1)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(108, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(109, &[Slot(0), Slot(1)]), step(98, &[Earlier(0)])]),
     ]),
     (Lt, &[
-      rule(&[Capture(0, 0), Capture(1, 0)], &[step(76, &[Slot(0)]), step(76, &[Slot(1)]), step(59, &[Earlier(1), Earlier(0)])]),
-      rule(&[Capture(0, 1), Capture(1, 1)], &[step(59, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 0), Capture(1, 0)], &[step(86, &[Slot(0)]), step(86, &[Slot(1)]), step(72, &[Earlier(1), Earlier(0)])]),
+      rule(&[Capture(0, 1), Capture(1, 1)], &[step(72, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(1), Slot(0)]), step(98, &[Earlier(0)])]),
     ]),
     (And, &[
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2)], &[step(86, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2), Node(Not, 2), Capture(1, 2)], &[step(86, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 2)], &[step(87, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2)], &[step(111, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Node(Not, 2), Capture(1, 2)], &[step(111, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 2)], &[step(112, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 2), Capture(1, 2)], &[step(64, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Capture(1, 2)], &[step(77, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 2), Capture(1, 2)], &[step(88, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2), Capture(1, 2)], &[step(113, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(89, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(90, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 2)], &[step(85, &[Slot(0), Constant(1, 0x0)])]),
+      rule(&[Node(FLt, 2), Capture(0, 1), Capture(1, 1)], &[step(114, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 2), Capture(0, 1), Capture(1, 1)], &[step(115, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 2)], &[step(108, &[Slot(0), Constant(1, 0x0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 2), Capture(2, 2)], &[step(63, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(63, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(63, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 1), Bits(0x0), Capture(1, 2), Capture(2, 2)], &[step(76, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(76, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 2), Capture(2, 2)], &[step(76, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
   ]),
   // vector
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(91, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(91, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(92, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(92, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(93, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(116, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(116, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(117, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(117, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(118, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(94, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(95, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(96, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(119, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(120, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(121, &[Slot(0), Slot(1)])]),
     ]),
     (FMul, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(97, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(97, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(98, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(98, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(99, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(122, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(122, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(123, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(123, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(124, &[Slot(0), Slot(1)])]),
     ]),
     (FDiv, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(100, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(101, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(102, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(125, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(126, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(127, &[Slot(0), Slot(1)])]),
     ]),
     (Sqrt, &[
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4)], &[step(77, &[Slot(0), Slot(1)]), step(50, &[Earlier(0)]), step(103, &[Earlier(1)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(104, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(105, &[Slot(0)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6)], &[step(95, &[Slot(0), Slot(1)]), step(63, &[Earlier(0)]), step(128, &[Earlier(1)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(129, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(130, &[Slot(0)])]),
     ]),
     (Fma, &[
-      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(106, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(106, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4), Capture(3, 3)], &[step(107, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3), Capture(3, 3)], &[step(107, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Node(Splat, 3), Node(Load, 1), Address(2, MODE_4)], &[step(108, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(109, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(110, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Capture(2, 3)], &[step(110, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4), Capture(3, 3)], &[step(111, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3), Capture(3, 3)], &[step(111, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_4)], &[step(112, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(113, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(131, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(131, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6), Capture(3, 3)], &[step(132, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3), Capture(3, 3)], &[step(132, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(Splat, 3), Node(Load, 1), Address(2, MODE_6)], &[step(133, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(FNeg, 3), Capture(2, 3)], &[step(134, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(135, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(FNeg, 3), Capture(1, 3), Capture(2, 3)], &[step(135, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6), Capture(3, 3)], &[step(136, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3), Capture(3, 3)], &[step(136, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_6)], &[step(137, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(138, &[Slot(0), Slot(2), Slot(1)])]),
     ]),
     (FNeg, &[
-      rule(&[Capture(0, 3)], &[step(114, &[Slot(0), Constant(3, 0x8000000000000000)])]),
+      rule(&[Capture(0, 3)], &[step(139, &[Slot(0), Constant(3, 0x8000000000000000)])]),
     ]),
     (FAbs, &[
-      rule(&[Capture(0, 3)], &[step(115, &[Slot(0), Constant(3, 0x7fffffffffffffff)])]),
+      rule(&[Capture(0, 3)], &[step(140, &[Slot(0), Constant(3, 0x7fffffffffffffff)])]),
     ]),
     (FMin, &[
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(116, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(141, &[Slot(0), Slot(1)])]),
     ]),
     (FMax, &[
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(117, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(142, &[Slot(0), Slot(1)])]),
     ]),
     (Floor, &[
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4)], &[step(118, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(119, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(120, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(143, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(144, &[Slot(0)])]),
     ]),
     (Ceil, &[
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4)], &[step(121, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(122, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(123, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(145, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(146, &[Slot(0)])]),
     ]),
     (Trunc, &[
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4)], &[step(124, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(125, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(126, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(147, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(148, &[Slot(0)])]),
     ]),
     (Rint, &[
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4)], &[step(127, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4)], &[step(128, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3)], &[step(129, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(149, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(150, &[Slot(0)])]),
     ]),
     (Scale, &[
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(130, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(151, &[Slot(0), Slot(1)])]),
     ]),
     (Exponent, &[
-      rule(&[Capture(0, 3)], &[step(131, &[Slot(0)])]),
+      rule(&[Capture(0, 3)], &[step(152, &[Slot(0)])]),
     ]),
     (Mantissa, &[
-      rule(&[Capture(0, 3)], &[step(132, &[Slot(0)])]),
+      rule(&[Capture(0, 3)], &[step(153, &[Slot(0)])]),
     ]),
     (Add, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(133, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(133, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(134, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(134, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(135, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(154, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(154, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(155, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(155, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(156, &[Slot(0), Slot(1)])]),
     ]),
     (Sub, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(136, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(137, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(138, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(157, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(158, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(159, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(160, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(160, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(161, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(161, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(162, &[Slot(0), Slot(1)])]),
+    ]),
+    (MulHalves, &[
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(163, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(163, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(164, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(164, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(165, &[Slot(0), Slot(1)])]),
     ]),
     (Shl, &[
-      rule(&[Capture(0, 3), Imm(0, 63)], &[step(139, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Imm(0, 63)], &[step(166, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Imm(0, 63)], &[step(167, &[Slot(0)])]),
     ]),
     (Shr, &[
-      rule(&[Capture(0, 3), Imm(0, 63)], &[step(140, &[Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Imm(0, 63)], &[step(168, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Imm(0, 63)], &[step(169, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Node(Load, 3), Address(0, MODE_6), Imm(0, 63)], &[step(170, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Imm(0, 63)], &[step(171, &[Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(141, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(141, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(Not, 3), Capture(0, 3), Capture(1, 3)], &[step(142, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Not, 3), Capture(1, 3)], &[step(142, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(143, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(143, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(144, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(And, 3), Capture(1, 3), Capture(2, 3)], &[step(144, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Or, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(145, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Or, 3), Capture(1, 3), Capture(2, 3)], &[step(145, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Xor, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(146, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Xor, 3), Capture(1, 3), Capture(2, 3)], &[step(146, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(115, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(172, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(172, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 3), Capture(0, 3), Capture(1, 3)], &[step(173, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Not, 3), Capture(1, 3)], &[step(173, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(174, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(174, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(175, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(And, 3), Capture(1, 3), Capture(2, 3)], &[step(175, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Or, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(176, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Or, 3), Capture(1, 3), Capture(2, 3)], &[step(176, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Xor, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(177, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Xor, 3), Capture(1, 3), Capture(2, 3)], &[step(177, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(140, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(147, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(147, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(148, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(148, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(Or, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(149, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Or, 3), Capture(1, 3), Capture(2, 3)], &[step(149, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(150, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(And, 3), Capture(1, 3), Capture(2, 3)], &[step(150, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Xor, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(151, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Xor, 3), Capture(1, 3), Capture(2, 3)], &[step(151, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(152, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(178, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(178, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(179, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(179, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Or, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(180, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Or, 3), Capture(1, 3), Capture(2, 3)], &[step(180, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(181, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(And, 3), Capture(1, 3), Capture(2, 3)], &[step(181, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Xor, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(182, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Xor, 3), Capture(1, 3), Capture(2, 3)], &[step(182, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(183, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(153, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(153, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(154, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(154, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(Xor, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(155, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Xor, 3), Capture(1, 3), Capture(2, 3)], &[step(155, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(156, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(And, 3), Capture(1, 3), Capture(2, 3)], &[step(156, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Or, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(157, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Node(Or, 3), Capture(1, 3), Capture(2, 3)], &[step(157, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(114, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(184, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(184, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(185, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(185, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(186, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Xor, 3), Capture(1, 3), Capture(2, 3)], &[step(186, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(187, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(And, 3), Capture(1, 3), Capture(2, 3)], &[step(187, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Or, 3), Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(188, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Node(Or, 3), Capture(1, 3), Capture(2, 3)], &[step(188, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(139, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 3)], &[step(114, &[Slot(0), Constant(3, 0xffffffffffffffff)])]),
+      rule(&[Capture(0, 3)], &[step(139, &[Slot(0), Constant(3, 0xffffffffffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Capture(0, 4), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4), Capture(3, 3)], &[step(158, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FAdd, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(159, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FSub, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(160, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FMul, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(161, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(And, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(162, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Or, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(163, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Xor, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(164, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Add, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(165, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Sub, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(166, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Sqrt, 3), Capture(1, 3), Bits(0x0)], &[step(167, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FDiv, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(168, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(0), Same(1)], &[step(169, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(1), Same(0)], &[step(170, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(171, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Load, 3), Address(1, MODE_4), Capture(3, 3)], &[step(172, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FAdd, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(173, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(FSub, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(174, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(FMul, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(175, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(And, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(176, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(Or, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(177, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(Xor, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(178, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(Add, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(179, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(Sub, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(180, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Node(Fma, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3), Same(1)], &[step(181, &[Slot(1), Slot(3), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Fma, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3), Same(2)], &[step(181, &[Slot(2), Slot(3), Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Fma, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3), Same(3)], &[step(182, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(Sqrt, 3), Capture(1, 3), Capture(2, 3)], &[step(183, &[Slot(1), Slot(0), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FDiv, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(184, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 4), Capture(1, 3), Bits(0x0)], &[step(185, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(171, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6), Capture(3, 3)], &[step(189, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FAdd, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(190, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FSub, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(191, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FMul, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(192, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(And, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(193, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Or, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(194, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Xor, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(195, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Add, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(196, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Sub, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(197, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Sqrt, 3), Capture(1, 3), Bits(0x0)], &[step(198, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FDiv, 3), Capture(1, 3), Capture(2, 3), Bits(0x0)], &[step(199, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(0), Same(1)], &[step(200, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Same(1), Same(0)], &[step(201, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(202, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Load, 3), Address(1, MODE_6), Capture(3, 3)], &[step(203, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FAdd, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(204, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(FSub, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(205, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(FMul, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(206, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(And, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(207, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(Or, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(208, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(Xor, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(209, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(Add, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(210, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(Sub, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(211, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Node(Fma, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3), Same(1)], &[step(212, &[Slot(1), Slot(3), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Fma, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3), Same(2)], &[step(212, &[Slot(2), Slot(3), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Fma, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3), Same(3)], &[step(213, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(Sqrt, 3), Capture(1, 3), Capture(2, 3)], &[step(214, &[Slot(1), Slot(0), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FDiv, 3), Capture(1, 3), Capture(2, 3), Capture(3, 3)], &[step(215, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 4), Capture(1, 3), Bits(0x0)], &[step(216, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(202, &[Slot(2), Slot(1), Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 3)], &[step(217, &[Slot(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Node(Load, 3), Address(0, MODE_6)], &[step(218, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3)], &[step(219, &[Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Node(Bitcast, 1), Capture(0, 0)], &[step(186, &[Slot(0)])]),
-      rule(&[Capture(0, 1)], &[step(103, &[Slot(0)])]),
+      rule(&[Node(Bitcast, 1), Capture(0, 0)], &[step(220, &[Slot(0)])]),
+      rule(&[Capture(0, 1)], &[step(128, &[Slot(0)])]),
     ]),
     (Permute, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(187, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(188, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(221, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(222, &[Slot(0), Slot(1)])]),
     ]),
     (Permute2, &[
-      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_4)], &[step(189, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(190, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_6)], &[step(223, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(224, &[Slot(0), Slot(1), Slot(2)])]),
+    ]),
+    (UnpackLow, &[
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(225, &[Slot(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(226, &[Slot(0)])])),
+    ]),
+    (UnpackHigh, &[
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(227, &[Slot(0)]), step(228, &[Earlier(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(227, &[Slot(0)]), step(229, &[Earlier(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_4)], &[step(191, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(230, &[Slot(0), Slot(1)])]),
     ]),
     (LoadMasked, &[
-      rule(&[Address(0, MODE_4), Capture(2, 4)], &[step(192, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 4)], &[step(231, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Gather, &[
-      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(193, &[Constant(3, 0x0), Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(232, &[Constant(3, 0x0), Slot(0), Slot(1), Slot(2)])]),
     ]),
   ]),
   // vector_mask
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(194, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(194, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(195, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(195, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(196, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(233, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(233, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(234, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(234, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(235, &[Slot(0), Slot(1)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(197, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(197, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(198, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(198, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(199, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(236, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(236, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(237, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(237, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(238, &[Slot(0), Slot(1)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(200, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(201, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(202, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(203, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(204, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(239, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(240, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(241, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(242, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(243, &[Slot(0), Slot(1)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(205, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(206, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(207, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(208, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(209, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(244, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(245, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(246, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(247, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(248, &[Slot(0), Slot(1)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(210, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(210, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(211, &[Slot(0), Slot(1)])]),
-      rule(&[Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(211, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(212, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(212, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(213, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(249, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(249, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(250, &[Slot(0), Slot(1)])]),
+      rule(&[Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(250, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(251, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(251, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(252, &[Slot(0), Slot(1)])]),
     ]),
     (Lt, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_4)], &[step(214, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_4), Capture(2, 3)], &[step(215, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_4)], &[step(216, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_4), Capture(2, 3)], &[step(217, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(218, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(253, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(254, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(255, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(256, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(257, &[Slot(0), Slot(1)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 4), Node(Not, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(219, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(219, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(220, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(220, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(221, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(221, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(222, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(222, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(223, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(223, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FEq, 4), Capture(1, 3), Capture(2, 3)], &[step(224, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FEq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(224, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FNe, 4), Capture(1, 3), Capture(2, 3)], &[step(225, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FNe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(225, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(226, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(226, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(227, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(227, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(228, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(228, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(229, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(229, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(230, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(258, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(258, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(259, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(259, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(260, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(260, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(261, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(261, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(262, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(262, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FEq, 4), Capture(1, 3), Capture(2, 3)], &[step(263, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FEq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(263, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FNe, 4), Capture(1, 3), Capture(2, 3)], &[step(264, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FNe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(264, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(265, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(265, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(266, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(266, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(267, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(267, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(268, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(268, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(269, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(231, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(270, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(232, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(271, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Node(Eq, 4), Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(233, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 4), Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(233, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(234, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(235, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3)], &[step(236, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3)], &[step(237, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Xor, 4), Capture(0, 4), Capture(1, 4)], &[step(238, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4)], &[step(239, &[Slot(0)])]),
+      rule(&[Node(Eq, 4), Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(272, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 4), Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(272, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(273, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(274, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3)], &[step(275, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3)], &[step(276, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 4), Capture(0, 4), Capture(1, 4)], &[step(277, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4)], &[step(278, &[Slot(0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(223, &[Slot(0), Slot(1)]), step(230, &[Slot(0), Slot(2)]), step(231, &[Earlier(0), Earlier(1)])]),
-      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(230, &[Slot(0), Slot(1)]), step(223, &[Slot(0), Slot(2)]), step(231, &[Earlier(0), Earlier(1)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(262, &[Slot(0), Slot(1)]), step(269, &[Slot(0), Slot(2)]), step(270, &[Earlier(0), Earlier(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(269, &[Slot(0), Slot(1)]), step(262, &[Slot(0), Slot(2)]), step(270, &[Earlier(0), Earlier(1)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 2)], &[step(103, &[Slot(0)]), step(199, &[Earlier(0), Earlier(0)])]),
+      rule(&[Capture(0, 2)], &[step(128, &[Slot(0)]), step(238, &[Earlier(0), Earlier(0)])]),
     ]),
+  ]),
+  // scalar32
+  by_operation(&[
+    (FAdd, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(279, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(279, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(280, &[Slot(0), Slot(1)])]),
+    ]),
+    (FSub, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(281, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(282, &[Slot(0), Slot(1)])]),
+    ]),
+    (FMul, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(283, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(283, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(284, &[Slot(0), Slot(1)])]),
+    ]),
+    (FDiv, &[
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(285, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(286, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sqrt, &[
+      rule(&[Capture(0, 5)], &[step(287, &[Slot(0)])]),
+    ]),
+    (Fma, &[
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(288, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(288, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(289, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(290, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Capture(2, 5)], &[step(290, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6), Capture(3, 5)], &[step(291, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5), Capture(3, 5)], &[step(291, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(Load, 5), Address(2, MODE_6)], &[step(292, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(293, &[Slot(0), Slot(2), Slot(1)])]),
+    ]),
+    (FNeg, &[
+      rule(&[Capture(0, 5)], &[step(294, &[Slot(0), Constant(5, 0x80000000)])]),
+    ]),
+    (FAbs, &[
+      rule(&[Capture(0, 5)], &[step(295, &[Slot(0), Constant(5, 0x7fffffff)])]),
+    ]),
+    (FMin, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(1), Slot(0)]), step(100, &[Slot(1), Slot(1)]), step(103, &[Slot(0), Slot(1)]), step(97, &[Slot(0), Slot(1)]), step(296, &[Earlier(2), Earlier(0), Earlier(3)]), step(297, &[Earlier(1), Earlier(4)]), step(296, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (FMax, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(0), Slot(1)]), step(100, &[Slot(1), Slot(1)]), step(103, &[Slot(1), Slot(0)]), step(97, &[Slot(0), Slot(1)]), step(296, &[Earlier(2), Earlier(0), Earlier(3)]), step(297, &[Earlier(1), Earlier(4)]), step(296, &[Slot(1), Slot(0), Earlier(5)])]),
+    ]),
+    (Floor, &[
+      rule(&[Capture(0, 5)], &[step(298, &[Slot(0)])]),
+    ]),
+    (Ceil, &[
+      rule(&[Capture(0, 5)], &[step(299, &[Slot(0)])]),
+    ]),
+    (Trunc, &[
+      rule(&[Capture(0, 5)], &[step(300, &[Slot(0)])]),
+    ]),
+    (Rint, &[
+      rule(&[Capture(0, 5)], &[step(301, &[Slot(0)])]),
+    ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 5)], &[step(295, &[Slot(0), Constant(5, 0x7fffff)]), step(297, &[Constant(5, 0x3f800000), Earlier(0)])]),
+    ]),
+    (Add, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(302, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sub, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(303, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(304, &[Slot(0), Slot(1)])]),
+    ]),
+    (Shl, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(305, &[Slot(0)])]),
+    ]),
+    (Shr, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(306, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(307, &[Slot(0)])]),
+    ]),
+    (And, &[
+      rule(&[Node(Not, 5), Capture(0, 5), Capture(1, 5)], &[step(308, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Not, 5), Capture(1, 5)], &[step(308, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(295, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(297, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(294, &[Slot(0), Slot(1)])]),
+    ]),
+    (Not, &[
+      rule(&[Capture(0, 5)], &[step(308, &[Slot(0), Constant(5, 0xffffffff)])]),
+    ]),
+    (Select, &[
+      rule(&[Node(Lt, 2), Capture(0, 5), Bits(0x0), Capture(1, 5), Capture(2, 5)], &[step(296, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(309, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(309, &[Slot(2), Slot(1), Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 5)], &[step(310, &[Slot(0)]), step(311, &[Earlier(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Capture(0, 5)], &[step(94, &[Slot(0)]), step(25, &[Earlier(0)]), step(312, &[Slot(0), Earlier(1)])]),
+    ]),
+    (Convert, &[
+      giving(Elem::F32, rule(&[Capture(0, 1)], &[step(313, &[Slot(0)])])),
+      giving(Elem::I32, rule(&[Capture(0, 1)], &[step(314, &[Slot(0)])])),
+    ]),
+    (Load, &[
+      rule(&[Address(0, MODE_6)], &[step(315, &[Slot(0), Slot(1)])]),
+    ]),
+  ]),
+  // vector32
+  by_operation(&[
+    (FAdd, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(316, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(316, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(317, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(317, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(318, &[Slot(0), Slot(1)])]),
+    ]),
+    (FSub, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(319, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(320, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(321, &[Slot(0), Slot(1)])]),
+    ]),
+    (FMul, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(322, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(322, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(323, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(323, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(324, &[Slot(0), Slot(1)])]),
+    ]),
+    (FDiv, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(325, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(326, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(327, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sqrt, &[
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6)], &[step(315, &[Slot(0), Slot(1)]), step(287, &[Earlier(0)]), step(328, &[Earlier(1)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(329, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(330, &[Slot(0)])]),
+    ]),
+    (Fma, &[
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(331, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(331, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6), Capture(3, 6)], &[step(332, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(332, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Splat, 6), Node(Load, 5), Address(2, MODE_6)], &[step(333, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(334, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(335, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Capture(2, 6)], &[step(335, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(336, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(336, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(337, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(338, &[Slot(0), Slot(2), Slot(1)])]),
+    ]),
+    (FNeg, &[
+      rule(&[Capture(0, 6)], &[step(339, &[Slot(0), Constant(6, 0x80000000)])]),
+    ]),
+    (FAbs, &[
+      rule(&[Capture(0, 6)], &[step(340, &[Slot(0), Constant(6, 0x7fffffff)])]),
+    ]),
+    (FMin, &[
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(341, &[Slot(0), Slot(1)])]),
+    ]),
+    (FMax, &[
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(342, &[Slot(0), Slot(1)])]),
+    ]),
+    (Floor, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(343, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(344, &[Slot(0)])]),
+    ]),
+    (Ceil, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(345, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(346, &[Slot(0)])]),
+    ]),
+    (Trunc, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(347, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(348, &[Slot(0)])]),
+    ]),
+    (Rint, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(349, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(350, &[Slot(0)])]),
+    ]),
+    (Scale, &[
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(351, &[Slot(0), Slot(1)])]),
+    ]),
+    (Exponent, &[
+      rule(&[Capture(0, 6)], &[step(352, &[Slot(0)])]),
+    ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 6)], &[step(353, &[Slot(0)])]),
+    ]),
+    (Add, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(354, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(354, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(355, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(355, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(356, &[Slot(0), Slot(1)])]),
+    ]),
+    (Sub, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(357, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(358, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(359, &[Slot(0), Slot(1)])]),
+    ]),
+    (Mul, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(360, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(360, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(361, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(361, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(362, &[Slot(0), Slot(1)])]),
+    ]),
+    (Shl, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(363, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(364, &[Slot(0)])]),
+    ]),
+    (Shr, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(365, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(366, &[Slot(0)])]),
+    ]),
+    (Sar, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(367, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(368, &[Slot(0)])]),
+    ]),
+    (And, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(369, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(369, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 6), Capture(0, 6), Capture(1, 6)], &[step(370, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Not, 6), Capture(1, 6)], &[step(370, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(371, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(371, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(372, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(372, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(373, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(373, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(374, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(374, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(340, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(375, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(375, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(376, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(376, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(377, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(377, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(378, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(378, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(379, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(379, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(380, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(381, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(381, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(382, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(382, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(383, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(383, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(384, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(384, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(385, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(385, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(339, &[Slot(0), Slot(1)])]),
+    ]),
+    (Not, &[
+      rule(&[Capture(0, 6)], &[step(339, &[Slot(0), Constant(6, 0xffffffff)])]),
+    ]),
+    (Select, &[
+      rule(&[Capture(0, 7), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6), Capture(3, 6)], &[step(386, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FAdd, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(387, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FSub, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(388, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FMul, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(389, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(And, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(390, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Or, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(391, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Xor, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(392, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Add, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(393, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Sub, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(394, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Sqrt, 6), Capture(1, 6), Bits(0x0)], &[step(395, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FDiv, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(396, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(0), Same(1)], &[step(397, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(1), Same(0)], &[step(398, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(399, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(400, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FAdd, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(401, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(FSub, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(402, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(FMul, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(403, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(And, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(404, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Or, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(405, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Xor, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(406, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Add, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(407, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Sub, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(408, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(1)], &[step(409, &[Slot(1), Slot(3), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(2)], &[step(409, &[Slot(2), Slot(3), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(3)], &[step(410, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Sqrt, 6), Capture(1, 6), Capture(2, 6)], &[step(411, &[Slot(1), Slot(0), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FDiv, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(412, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Capture(1, 6), Bits(0x0)], &[step(413, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(399, &[Slot(2), Slot(1), Slot(0)])]),
+    ]),
+    (ToInt, &[
+      rule(&[Capture(0, 6)], &[step(414, &[Slot(0)])]),
+    ]),
+    (ToFloat, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(415, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(416, &[Slot(0)])]),
+    ]),
+    (Splat, &[
+      rule(&[Capture(0, 5)], &[step(328, &[Slot(0)])]),
+    ]),
+    (Permute, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(417, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(418, &[Slot(0), Slot(1)])]),
+    ]),
+    (Permute2, &[
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(419, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(420, &[Slot(0), Slot(1), Slot(2)])]),
+    ]),
+    (Pack, &[
+      giving(Elem::F32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(421, &[Slot(0)]), step(421, &[Slot(1)]), step(422, &[Earlier(0), Earlier(1)])])),
+      giving(Elem::I32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(423, &[Slot(0)]), step(423, &[Slot(1)]), step(422, &[Earlier(0), Earlier(1)])])),
+    ]),
+    (Load, &[
+      rule(&[Address(0, MODE_6)], &[step(424, &[Slot(0), Slot(1)])]),
+    ]),
+    (LoadMasked, &[
+      rule(&[Address(0, MODE_6), Capture(2, 7)], &[step(425, &[Slot(0), Slot(1), Slot(2)])]),
+    ]),
+    (Gather, &[
+      rule(&[Capture(0, 0), Capture(1, 6), Capture(2, 7)], &[step(426, &[Constant(6, 0x0), Slot(0), Slot(1), Slot(2)])]),
+    ]),
+  ]),
+  // vector_mask32
+  by_operation(&[
+    (FEq, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(427, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(427, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(428, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(428, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(429, &[Slot(0), Slot(1)])]),
+    ]),
+    (FNe, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(430, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(430, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(431, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(431, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(432, &[Slot(0), Slot(1)])]),
+    ]),
+    (FLt, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(433, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(434, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(435, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(436, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(437, &[Slot(0), Slot(1)])]),
+    ]),
+    (FLe, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(438, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(439, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(440, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(441, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(442, &[Slot(0), Slot(1)])]),
+    ]),
+    (Eq, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(443, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(443, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Bits(0x0)], &[step(444, &[Slot(0), Slot(1)])]),
+      rule(&[Bits(0x0), Node(And, 6), Capture(0, 6), Capture(1, 6)], &[step(444, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(445, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(445, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(446, &[Slot(0), Slot(1)])]),
+    ]),
+    (Lt, &[
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(447, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(448, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(449, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(450, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(451, &[Slot(0), Slot(1)])]),
+    ]),
+    (And, &[
+      rule(&[Capture(0, 7), Node(Not, 7), Node(FLt, 7), Capture(1, 6), Capture(2, 6)], &[step(452, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(FLt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(452, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Node(FLe, 7), Capture(1, 6), Capture(2, 6)], &[step(453, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(FLe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(453, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Node(Eq, 7), Capture(1, 6), Capture(2, 6)], &[step(454, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(Eq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(454, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Node(Lt, 7), Capture(1, 6), Capture(2, 6)], &[step(455, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(Lt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(455, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7)], &[step(456, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Capture(1, 7)], &[step(456, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FEq, 7), Capture(1, 6), Capture(2, 6)], &[step(457, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FEq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(457, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FNe, 7), Capture(1, 6), Capture(2, 6)], &[step(458, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FNe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(458, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FLt, 7), Capture(1, 6), Capture(2, 6)], &[step(459, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(459, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FLe, 7), Capture(1, 6), Capture(2, 6)], &[step(460, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(460, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Eq, 7), Capture(1, 6), Capture(2, 6)], &[step(461, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Eq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(461, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Lt, 7), Capture(1, 6), Capture(2, 6)], &[step(462, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Lt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(462, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(463, &[Slot(0), Slot(1)])]),
+    ]),
+    (Or, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(464, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(465, &[Slot(0), Slot(1)])]),
+    ]),
+    (Not, &[
+      rule(&[Node(Eq, 7), Node(And, 6), Capture(0, 6), Capture(1, 6), Bits(0x0)], &[step(466, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 7), Bits(0x0), Node(And, 6), Capture(0, 6), Capture(1, 6)], &[step(466, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6)], &[step(467, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6)], &[step(468, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 7), Capture(0, 6), Capture(1, 6)], &[step(469, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Lt, 7), Capture(0, 6), Capture(1, 6)], &[step(470, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 7), Capture(0, 7), Capture(1, 7)], &[step(471, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7)], &[step(472, &[Slot(0)])]),
+    ]),
+    (Select, &[
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(456, &[Slot(0), Slot(1)]), step(463, &[Slot(0), Slot(2)]), step(464, &[Earlier(0), Earlier(1)])]),
+      rule(&[Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(463, &[Slot(0), Slot(1)]), step(456, &[Slot(0), Slot(2)]), step(464, &[Earlier(0), Earlier(1)])]),
+    ]),
+    (Splat, &[
+      rule(&[Capture(0, 2)], &[step(314, &[Slot(0)]), step(328, &[Earlier(0)]), step(432, &[Earlier(1), Earlier(1)])]),
+    ]),
+  ]),
+  // half_vector
+  by_operation(&[
   ]),
 ];
 
-static OPCODES: [Opcode; 240] = [
+static OPCODES: [Opcode; 473] = [
   // 0: lea %r, [%a + 2*%b]
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x8d, Reg::Slot(5), 6, Indexed(0, 1, 1), End), None, None),
@@ -699,197 +1242,254 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Legacy(72, false), 0x2b, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x2b, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
   ]),
-  // 9: shl %r, %n
+  // 9: imul %r, %b
+  opcode(Some(0), Some(1), 0b0, None, &[
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Memory, End), Some(0), None),
+  ]),
+  // 10: imul %r, %a, %n
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Legacy(72, false), 0x69, Reg::Slot(5), 6, Direct(0), ImmShortest), None, None),
+  ]),
+  // 11: imul %r, %b
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
+    form(x86(Legacy(72, true), 0xaf, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
+  ]),
+  // 12: shl %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0xc1, Reg::Digit(4), 6, Direct(5), Imm8), Some(0), None),
   ]),
-  // 10: shr %r, %n
+  // 13: shr %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0xc1, Reg::Digit(5), 6, Direct(5), Imm8), Some(0), None),
   ]),
-  // 11: and %r, %b
+  // 14: sar %r, %n
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Legacy(72, false), 0xc1, Reg::Digit(7), 6, Direct(5), Imm8), Some(0), None),
+  ]),
+  // 15: and %r, %b
   opcode(Some(0), Some(1), 0b0, None, &[
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Memory, End), Some(0), None),
   ]),
-  // 12: and %r, %n
+  // 16: and %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(4), 6, Direct(5), ImmShortest), Some(0), None),
   ]),
-  // 13: and %r, %b
+  // 17: and %r, %b
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x23, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 14: or %r, %b
+  // 18: or %r, %b
   opcode(Some(0), Some(1), 0b0, None, &[
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Memory, End), Some(0), None),
   ]),
-  // 15: or %r, %n
+  // 19: or %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(1), 6, Direct(5), ImmShortest), Some(0), None),
   ]),
-  // 16: or %r, %b
+  // 20: or %r, %b
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x0b, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 17: xor %r, %b
+  // 21: xor %r, %b
   opcode(Some(0), Some(1), 0b0, None, &[
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Memory, End), Some(0), None),
   ]),
-  // 18: xor %r, %n
+  // 22: xor %r, %n
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(6), 6, Direct(5), ImmShortest), Some(0), None),
   ]),
-  // 19: xor %r, %b
+  // 23: xor %r, %b
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Direct(1), End), Some(0), None),
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Direct(0), End), Some(1), None),
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Memory, End), Some(0), reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x33, Reg::Slot(5), 6, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 20: not %r
+  // 24: not %r
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0xf7, Reg::Digit(2), 6, Direct(5), End), Some(0), None),
   ]),
-  // 21: vmovq %r, %a
+  // 25: vmovq %r, %a
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Vex(225, 249), 0x7e, Reg::Slot(0), 6, Direct(5), End), None, None),
   ]),
-  // 22: mov %r, qword ptr %m
+  // 26: mov %r, qword ptr %m
   opcode(Some(0), Some(0), 0b0, None, &[
     form(x86(Legacy(72, false), 0x8b, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 23: mov qword ptr %m, %a
+  // 27: mov qword ptr %m, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Legacy(72, false), 0x89, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 24: vmovsd qword ptr %m, %a
+  // 28: vmovsd %m, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Vex(225, 123), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 25: vmovupd zmmword ptr %m, %a
+  // 29: vmovss %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 30: vmovupd %m, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 26: vmovupd zmmword ptr %m {%k}, %a
+  // 31: vmovups %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 32: vmovupd %m {%k}, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 3, 6), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 27: vmovntpd zmmword ptr %m, %a
+  // 33: vmovups %m {%k}, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 3, 6), 0x11, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 34: vmovntpd %m, %a
   opcode(None, Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x2b, Reg::Slot(2), 6, Memory, End), None, None),
   ]),
-  // 28: sfence
+  // 35: vmovntps %m, %a
+  opcode(None, Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x2b, Reg::Slot(2), 6, Memory, End), None, None),
+  ]),
+  // 36: sfence
   opcode(None, None, 0b0, None, &[
     form(x86(Legacy(64, true), 0xae, Reg::Digit(7), 6, Direct(6), End), None, None),
   ]),
-  // 29: test %a, %n
+  // 37: test %a, %n
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0xf7, Reg::Digit(0), 6, Direct(0), Imm32), None, None),
   ]),
-  // 30: test %a, %b
+  // 38: test %a, %b
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0x85, Reg::Slot(1), 6, Direct(0), End), None, None),
   ]),
-  // 31: kortestb %a, %b
+  // 39: kortestb %a, %b
   opcode(None, None, 0b0, Some(3), &[
     form(x86(Vex(225, 121), 0x98, Reg::Slot(0), 6, Direct(1), End), None, None),
   ]),
-  // 32: kortestb %a, %b
+  // 40: kortestw %a, %b
+  opcode(None, None, 0b0, Some(3), &[
+    form(x86(Vex(225, 120), 0x98, Reg::Slot(0), 6, Direct(1), End), None, None),
+  ]),
+  // 41: kortestb %a, %b
   opcode(None, None, 0b0, Some(5), &[
     form(x86(Vex(225, 121), 0x98, Reg::Slot(0), 6, Direct(1), End), None, None),
   ]),
-  // 33: ktestb %a, %b
+  // 42: ktestb %a, %b
   opcode(None, None, 0b0, Some(5), &[
     form(x86(Vex(225, 121), 0x99, Reg::Slot(0), 6, Direct(1), End), None, None),
   ]),
-  // 34: vucomisd %a, %b
+  // 43: kortestw %a, %b
+  opcode(None, None, 0b0, Some(5), &[
+    form(x86(Vex(225, 120), 0x98, Reg::Slot(0), 6, Direct(1), End), None, None),
+  ]),
+  // 44: ktestw %a, %b
+  opcode(None, None, 0b0, Some(5), &[
+    form(x86(Vex(225, 120), 0x99, Reg::Slot(0), 6, Direct(1), End), None, None),
+  ]),
+  // 45: vucomisd %a, %b
   opcode(None, None, 0b0, Some(10), &[
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(1), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 35: cmp %a, %b
+  // 46: cmp %a, %b
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(7), 6, Direct(0), ImmShortest), None, None),
   ]),
-  // 36: cmp %a, %b
+  // 47: cmp %a, %b
   opcode(None, None, 0b0, Some(12), &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(7), 6, Direct(0), ImmShortest), None, None),
   ]),
-  // 37: cmp %a, %b
+  // 48: cmp %a, %b
   opcode(None, None, 0b0, Some(15), &[
     form(x86(Legacy(72, false), 0x81, Reg::Digit(7), 6, Direct(0), ImmShortest), None, None),
   ]),
-  // 38: cmp %a, %b
+  // 49: cmp %a, %b
   opcode(None, None, 0b0, Some(4), &[
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(1), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 39: cmp %a, %b
+  // 50: cmp %a, %b
   opcode(None, None, 0b0, Some(12), &[
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Legacy(72, false), 0x3b, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 40: vucomisd %a, %b
+  // 51: vucomisd %a, %b
   opcode(None, None, 0b0, Some(7), &[
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 41: vucomisd %a, %b
+  // 52: vucomisd %a, %b
   opcode(None, None, 0b0, Some(3), &[
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 42: vaddsd %r, %a, %b
+  // 53: vucomiss %a, %b
+  opcode(None, None, 0b0, Some(7), &[
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 54: vucomiss %a, %b
+  opcode(None, None, 0b0, Some(3), &[
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x2e, Reg::Slot(0), 6, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 55: vaddsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 43: vaddsd %r, %a, %b
+  // 56: vaddsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 44: vsubsd %r, %a, %b
+  // 57: vsubsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 45: vsubsd %r, %a, %b
+  // 58: vsubsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 46: vmulsd %r, %a, %b
+  // 59: vmulsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 47: vmulsd %r, %a, %b
+  // 60: vmulsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 48: vdivsd %r, %a, %b
+  // 61: vdivsd %r, %a, %b
   opcode(Some(1), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 49: vdivsd %r, %a, %b
+  // 62: vdivsd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 123), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, false)),
   ]),
-  // 50: vsqrtsd %r, %a, %a
+  // 63: vsqrtsd %r, %a, %a
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x51, Reg::Slot(5), 0, Direct(0), End), None, None),
   ]),
-  // 51: vfnmsub132sd %r, %b, %c
+  // 64: vfnmsub132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x9f, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x9f, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -901,7 +1501,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Vex(226, 249), 0xbf, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xbf, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 52: vfmsub132sd %r, %b, %c
+  // 65: vfmsub132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x9b, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x9b, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -913,7 +1513,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Vex(226, 249), 0xbb, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xbb, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 53: vfnmadd132sd %r, %b, %c
+  // 66: vfnmadd132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x9d, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x9d, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -925,17 +1525,17 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Vex(226, 249), 0xbd, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xbd, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 54: vfmadd132sd %r, %b, %c
+  // 67: vfmadd132sd %r, %b, %c
   opcode(Some(1), Some(2), 0b0, None, &[
     form(x86(Vex(226, 249), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 249), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 55: vfmadd213sd %r, %b, %c
+  // 68: vfmadd213sd %r, %b, %c
   opcode(Some(1), Some(2), 0b0, None, &[
     form(x86(Vex(226, 249), 0xa9, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 249), 0xa9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 56: vfmadd132sd %r, %b, %c
+  // 69: vfmadd132sd %r, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(226, 249), 0x99, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 249), 0x99, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -947,185 +1547,246 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Vex(226, 249), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 8, false)),
     form(x86(Vex(226, 249), 0xb9, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, false)),
   ]),
-  // 57: vxorpd %r, %a, %b
+  // 70: vxorpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 58: vandpd %r, %a, %b
+  // 71: vandpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 59: vpcmpgtq %r, %a, %b
+  // 72: vpcmpgtq %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x37, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 121), 0x37, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 60: vcmpsd %r, %a, %b, 0x04
+  // 73: vcmpsd %r, %a, %b, 0x04
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, false)),
   ]),
-  // 61: vcmpsd %r, %a, %b, 0x11
+  // 74: vcmpsd %r, %a, %b, 0x11
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 8, false)),
   ]),
-  // 62: vcmpsd %r, %a, %b, 0x00
+  // 75: vcmpsd %r, %a, %b, 0x00
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, false)),
   ]),
-  // 63: vblendvpd %r, %a, %b, %c
+  // 76: vblendvpd %r, %a, %b, %c
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 64: vorpd %r, %a, %b
+  // 77: vorpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 65: vblendvpd %r, %a, %b, %c
+  // 78: vblendvpd %r, %a, %b, %c
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 66: vroundsd %r, %a, %a, 0x09
+  // 79: vroundsd %r, %a, %a, 0x09
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(9)), None, None),
   ]),
-  // 67: vroundsd %r, %a, %a, 0x0a
+  // 80: vroundsd %r, %a, %a, 0x0a
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(10)), None, None),
   ]),
-  // 68: vroundsd %r, %a, %a, 0x0b
+  // 81: vroundsd %r, %a, %a, 0x0b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(11)), None, None),
   ]),
-  // 69: vroundsd %r, %a, %a, 0x08
+  // 82: vroundsd %r, %a, %a, 0x08
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0b, Reg::Slot(5), 0, Direct(0), Byte(8)), None, None),
   ]),
-  // 70: vorpd %r, %a, %b
+  // 83: vorpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 71: vpaddq %r, %a, %b
+  // 84: vpaddq %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xd4, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xd4, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 72: vpsubq %r, %a, %b
+  // 85: vpsubq %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xfb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 73: vpsllq %r, %a, %n
+  // 86: vmovq %r, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 87: vpmuludq %r, %a, %b
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0xf4, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0xf4, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 121), 0xf4, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 88: vpsllq %r, %a, %n
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x73, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
   ]),
-  // 74: vpsrlq %r, %a, %n
+  // 89: vpsrlq %r, %a, %n
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x73, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
   ]),
-  // 75: vandnpd %r, %a, %b
+  // 90: vandnpd %r, %a, %b
   opcode(Some(1), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 76: vmovq %r, %a
-  opcode(Some(1), None, 0b0, None, &[
-    form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
+  // 91: vcvttsd2si %r, %a
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Vex(225, 251), 0x2c, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 77: vmovsd %r, qword ptr %m
+  // 92: vcvtsi2sd %r, %upper, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 251), 0x2a, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 93: vcvtss2sd %r, %a, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5a, Reg::Slot(5), 0, Direct(0), End), None, None),
+  ]),
+  // 94: vpmovsxdq %r, %a
+  opcode(Some(1), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 95: vmovsd %r, %m
   opcode(Some(1), Some(0), 0b0, None, &[
     form(x86(Vex(225, 123), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 78: vcmpsd %r, %a, %b, 0x00
+  // 96: vcmpsd %r, %a, %b, 0x00
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 79: vcmpsd %r, %a, %b, 0x04
+  // 97: vcmpss %r, %a, %b, 0x00
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, false)),
+  ]),
+  // 98: vpmovsxdq %r, %a
+  opcode(Some(2), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 99: vcmpsd %r, %a, %b, 0x04
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 80: vcmpsd %r, %a, %b, 0x11
+  // 100: vcmpss %r, %a, %b, 0x04
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, false)),
+  ]),
+  // 101: vcmpsd %r, %a, %b, 0x11
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 81: vcmpsd %r, %a, %b, 0x1e
+  // 102: vcmpsd %r, %a, %b, 0x1e
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 82: vcmpsd %r, %a, %b, 0x12
+  // 103: vcmpss %r, %a, %b, 0x11
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 4, false)),
+  ]),
+  // 104: vcmpsd %r, %a, %b, 0x12
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 83: vcmpsd %r, %a, %b, 0x1d
+  // 105: vcmpsd %r, %a, %b, 0x1d
   opcode(Some(2), Some(1), 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 84: vcmpsd %r, %a, %b, 0x12
+  // 106: vcmpsd %r, %a, %b, 0x12
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 8, false)),
   ]),
-  // 85: vpcmpeqq %r, %a, %b
+  // 107: vcmpss %r, %a, %b, 0x12
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 4, false)),
+  ]),
+  // 108: vpcmpeqq %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x29, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 121), 0x29, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(226, 121), 0x29, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 86: vandnpd %r, %a, %b
+  // 109: vpcmpeqd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x76, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0x76, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 121), 0x76, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 110: vpcmpgtd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x66, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0x66, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+  ]),
+  // 111: vandnpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 87: vandpd %r, %a, %b
+  // 112: vandpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 88: vxorpd %r, %a, %b
+  // 113: vxorpd %r, %a, %b
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 89: vcmpsd %r, %a, %b, 0x15
+  // 114: vcmpsd %r, %a, %b, 0x15
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 8, false)),
   ]),
-  // 90: vcmpsd %r, %a, %b, 0x16
+  // 115: vcmpsd %r, %a, %b, 0x16
   opcode(Some(2), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 8, false)),
     form(x86(Vex(225, 123), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 8, false)),
   ]),
-  // 91: vaddpd %r, %a, %b
+  // 116: vaddpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 92: vaddpd %r, %a, %b
+  // 117: vaddpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 93: vaddpd %r, %a, %b
+  // 118: vaddpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1133,29 +1794,29 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 94: vsubpd %r, %a, %b
+  // 119: vsubpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 95: vsubpd %r, %a, %b
+  // 120: vsubpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 96: vsubpd %r, %a, %b
+  // 121: vsubpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 97: vmulpd %r, %a, %b
+  // 122: vmulpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 98: vmulpd %r, %a, %b
+  // 123: vmulpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 99: vmulpd %r, %a, %b
+  // 124: vmulpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1163,36 +1824,36 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 100: vdivpd %r, %a, %b
+  // 125: vdivpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 101: vdivpd %r, %a, %b
+  // 126: vdivpd %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 102: vdivpd %r, %a, %b
+  // 127: vdivpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 103: vbroadcastsd %r, %a
+  // 128: vbroadcastsd %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x19, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 3), 0x19, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 104: vsqrtpd %r, %a
+  // 129: vsqrtpd %r, %a
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 105: vsqrtpd %r, %a
+  // 130: vsqrtpd %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 106: vfnmsub132pd %r, %b, %c
+  // 131: vfnmsub132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1210,17 +1871,17 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 6, 6), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, true)),
   ]),
-  // 107: vfmadd132pd %r, %b, %c
+  // 132: vfmadd132pd %r, %b, %c
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Evex([242, 253, 88], 6, 3), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 253, 88], 6, 3), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 108: vfmadd213pd %r, %b, %c
+  // 133: vfmadd213pd %r, %b, %c
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Evex([242, 253, 88], 6, 3), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 253, 88], 6, 3), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 109: vfmsub132pd %r, %b, %c
+  // 134: vfmsub132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1238,7 +1899,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 6, 6), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, true)),
   ]),
-  // 110: vfnmadd132pd %r, %b, %c
+  // 135: vfnmadd132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1256,17 +1917,17 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 6, 6), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, true)),
   ]),
-  // 111: vfmadd132pd %r, %b, %c
+  // 136: vfmadd132pd %r, %b, %c
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 112: vfmadd213pd %r, %b, %c
+  // 137: vfmadd213pd %r, %b, %c
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 113: vfmadd132pd %r, %b, %c
+  // 138: vfmadd132pd %r, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x98, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1284,7 +1945,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 6, 6), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 8, true)),
   ]),
-  // 114: vpxorq %r, %a, %b
+  // 139: vpxorq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1292,7 +1953,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 115: vpandq %r, %a, %b
+  // 140: vpandq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1300,101 +1961,79 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 116: vrangepd %r, %a, %b, 0x04
+  // 141: vrangepd %r, %a, %b, 0x04
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x50, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x50, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x50, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 8, true)),
   ]),
-  // 117: vrangepd %r, %a, %b, 0x05
+  // 142: vrangepd %r, %a, %b, 0x05
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x50, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x50, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x50, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 8, true)),
   ]),
-  // 118: vrndscalepd %r, %a, 0x09
-  opcode(Some(3), Some(0), 0b0, None, &[
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
-  ]),
-  // 119: vrndscalepd %r, %a, 0x09
+  // 143: vrndscalepd %r, %a, 0x09
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
   ]),
-  // 120: vrndscalepd %r, %a, 0x09
+  // 144: vrndscalepd %r, %a, 0x09
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Direct(0), Byte(9)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 64, false)),
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 8, true)),
   ]),
-  // 121: vrndscalepd %r, %a, 0x0a
-  opcode(Some(3), Some(0), 0b0, None, &[
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
-  ]),
-  // 122: vrndscalepd %r, %a, 0x0a
+  // 145: vrndscalepd %r, %a, 0x0a
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
   ]),
-  // 123: vrndscalepd %r, %a, 0x0a
+  // 146: vrndscalepd %r, %a, 0x0a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Direct(0), Byte(10)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 64, false)),
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 8, true)),
   ]),
-  // 124: vrndscalepd %r, %a, 0x0b
-  opcode(Some(3), Some(0), 0b0, None, &[
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
-  ]),
-  // 125: vrndscalepd %r, %a, 0x0b
+  // 147: vrndscalepd %r, %a, 0x0b
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
   ]),
-  // 126: vrndscalepd %r, %a, 0x0b
+  // 148: vrndscalepd %r, %a, 0x0b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Direct(0), Byte(11)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 64, false)),
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 8, true)),
   ]),
-  // 127: vrndscalepd %r, %a, 0x08
-  opcode(Some(3), Some(0), 0b0, None, &[
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
-  ]),
-  // 128: vrndscalepd %r, %a, 0x08
+  // 149: vrndscalepd %r, %a, 0x08
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
   ]),
-  // 129: vrndscalepd %r, %a, 0x08
+  // 150: vrndscalepd %r, %a, 0x08
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x09, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 64, false)),
-    form(x86(Evex([243, 253, 88], 6, 3), 0x09, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 8, true)),
   ]),
-  // 130: vscalefpd %r, %a, %b
+  // 151: vscalefpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x2c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x2c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0x2c, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 131: vgetexppd %r, %a
+  // 152: vgetexppd %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x42, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x42, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
-    form(x86(Evex([242, 253, 88], 6, 3), 0x42, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 132: vgetmantpd %r, %a, 0
+  // 153: vgetmantpd %r, %a, 0
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x26, Reg::Slot(5), 6, Direct(0), Byte(0)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x26, Reg::Slot(5), 6, Memory, Byte(0)), None, reads(0, 64, false)),
-    form(x86(Evex([243, 253, 88], 6, 3), 0x26, Reg::Slot(5), 6, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 133: vpaddq %r, %a, %b
+  // 154: vpaddq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xd4, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 134: vpaddq %r, %a, %b
+  // 155: vpaddq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xd4, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 135: vpaddq %r, %a, %b
+  // 156: vpaddq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xd4, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xd4, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1402,45 +2041,94 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 136: vpsubq %r, %a, %b
+  // 157: vpsubq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xfb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 137: vpsubq %r, %a, %b
+  // 158: vpsubq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xfb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 138: vpsubq %r, %a, %b
+  // 159: vpsubq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xfb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 139: vpsllq %r, %a, %n
+  // 160: vpmullq %r, %a, %b
+  opcode(Some(3), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 253, 88], 6, 3), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 161: vpmullq %r, %a, %b
+  opcode(Some(3), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 253, 72], 6, 6), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 162: vpmullq %r, %a, %b
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([242, 253, 72], 6, 6), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 253, 72], 6, 6), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([242, 253, 88], 6, 3), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
+    form(x86(Evex([242, 253, 72], 6, 6), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([242, 253, 88], 6, 3), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
+  ]),
+  // 163: vpmuludq %r, %a, %b
+  opcode(Some(3), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 253, 88], 6, 3), 0xf4, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 164: vpmuludq %r, %a, %b
+  opcode(Some(3), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0xf4, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 165: vpmuludq %r, %a, %b
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0xf4, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 253, 72], 6, 6), 0xf4, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 253, 88], 6, 3), 0xf4, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
+    form(x86(Evex([241, 253, 72], 6, 6), 0xf4, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 253, 88], 6, 3), 0xf4, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
+  ]),
+  // 166: vpsllq %r, %a, %n
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0x73, Reg::Digit(6), 5, Memory, Imm8), None, None),
+  ]),
+  // 167: vpsllq %r, %a, %n
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x73, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x73, Reg::Digit(6), 5, Memory, Imm8), None, reads(0, 64, false)),
   ]),
-  // 140: vpsrlq %r, %a, %n
+  // 168: vpsrlq %r, %a, %n
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0x73, Reg::Digit(2), 5, Memory, Imm8), None, None),
+  ]),
+  // 169: vpsrlq %r, %a, %n
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x73, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x73, Reg::Digit(2), 5, Memory, Imm8), None, reads(0, 64, false)),
   ]),
-  // 141: vpandq %r, %a, %b
+  // 170: vpsraq %r, %a, %n
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0x72, Reg::Digit(4), 5, Memory, Imm8), None, None),
+  ]),
+  // 171: vpsraq %r, %a, %n
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
+    form(x86(Evex([241, 253, 72], 6, 6), 0x72, Reg::Digit(4), 5, Memory, Imm8), None, reads(0, 64, false)),
+  ]),
+  // 172: vpandq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xdb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 142: vpandnq %r, %a, %b
+  // 173: vpandnq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xdf, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xdf, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xdf, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 143: vpandq %r, %a, %b
+  // 174: vpandq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 144: vpternlogq %r, %b, %c, 0x80
+  // 175: vpternlogq %r, %b, %c, 0x80
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(128)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(128)), Some(1), None),
@@ -1458,7 +2146,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(2), reads(0, 8, true)),
   ]),
-  // 145: vpternlogq %r, %b, %c, 0xa8
+  // 176: vpternlogq %r, %b, %c, 0xa8
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(168)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(168)), Some(1), None),
@@ -1476,7 +2164,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(224)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(224)), Some(2), reads(0, 8, true)),
   ]),
-  // 146: vpternlogq %r, %b, %c, 0x28
+  // 177: vpternlogq %r, %b, %c, 0x28
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(40)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(40)), Some(1), None),
@@ -1494,15 +2182,15 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(96)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(96)), Some(2), reads(0, 8, true)),
   ]),
-  // 147: vporq %r, %a, %b
+  // 178: vporq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xeb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 148: vporq %r, %a, %b
+  // 179: vporq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 149: vpternlogq %r, %b, %c, 0xfe
+  // 180: vpternlogq %r, %b, %c, 0xfe
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(254)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(254)), Some(1), None),
@@ -1520,7 +2208,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(2), reads(0, 8, true)),
   ]),
-  // 150: vpternlogq %r, %b, %c, 0xea
+  // 181: vpternlogq %r, %b, %c, 0xea
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(234)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(234)), Some(1), None),
@@ -1538,7 +2226,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(248)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(248)), Some(2), reads(0, 8, true)),
   ]),
-  // 151: vpternlogq %r, %b, %c, 0xbe
+  // 182: vpternlogq %r, %b, %c, 0xbe
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(190)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(190)), Some(1), None),
@@ -1556,7 +2244,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(246)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(246)), Some(2), reads(0, 8, true)),
   ]),
-  // 152: vporq %r, %a, %b
+  // 183: vporq %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1564,15 +2252,15 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 153: vpxorq %r, %a, %b
+  // 184: vpxorq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xef, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 154: vpxorq %r, %a, %b
+  // 185: vpxorq %r, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 155: vpternlogq %r, %b, %c, 0x96
+  // 186: vpternlogq %r, %b, %c, 0x96
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(150)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(150)), Some(1), None),
@@ -1590,7 +2278,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(2), reads(0, 8, true)),
   ]),
-  // 156: vpternlogq %r, %b, %c, 0x6a
+  // 187: vpternlogq %r, %b, %c, 0x6a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(106)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(106)), Some(1), None),
@@ -1608,7 +2296,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(120)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(120)), Some(2), reads(0, 8, true)),
   ]),
-  // 157: vpternlogq %r, %b, %c, 0x56
+  // 188: vpternlogq %r, %b, %c, 0x56
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(86)), Some(0), None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(86)), Some(1), None),
@@ -1626,11 +2314,11 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(30)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x25, Reg::Slot(5), 1, Memory, Byte(30)), Some(2), reads(0, 8, true)),
   ]),
-  // 158: vblendmpd %r {%k}, %a, %b
+  // 189: vblendmpd %r {%k}, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([242, 253, 88], 3, 3), 0x65, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 159: vaddpd %r {%k} {z}, %a, %b
+  // 190: vaddpd %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1638,13 +2326,13 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 200], 2, 6), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 160: vsubpd %r {%k} {z}, %a, %b
+  // 191: vsubpd %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 161: vmulpd %r {%k} {z}, %a, %b
+  // 192: vmulpd %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1652,7 +2340,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 200], 2, 6), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 162: vpandq %r {%k} {z}, %a, %b
+  // 193: vpandq %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1660,7 +2348,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 200], 2, 6), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 163: vporq %r {%k} {z}, %a, %b
+  // 194: vporq %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1668,7 +2356,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 200], 2, 6), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 164: vpxorq %r {%k} {z}, %a, %b
+  // 195: vpxorq %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1676,7 +2364,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 200], 2, 6), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 165: vpaddq %r {%k} {z}, %a, %b
+  // 196: vpaddq %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0xd4, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0xd4, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1684,47 +2372,47 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 200], 2, 6), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0xd4, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 166: vpsubq %r {%k} {z}, %a, %b
+  // 197: vpsubq %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0xfb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0xfb, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 167: vsqrtpd %r {%k} {z}, %a
+  // 198: vsqrtpd %r {%k} {z}, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 1, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 253, 200], 1, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 216], 1, 3), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 168: vdivpd %r {%k} {z}, %a, %b
+  // 199: vdivpd %r {%k} {z}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 200], 2, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 216], 2, 3), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 169: vminpd %r, %a, %b
+  // 200: vminpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5d, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 170: vmaxpd %r, %a, %b
+  // 201: vmaxpd %r, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5f, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 171: vblendmpd %r {%k}, %a, %b
+  // 202: vblendmpd %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 2, 6), 0x65, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 253, 72], 2, 6), 0x65, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([242, 253, 88], 2, 3), 0x65, Reg::Slot(5), 0, Memory, End), None, reads(1, 8, true)),
   ]),
-  // 172: vblendmpd %r {%k}, %a, %b
+  // 203: vblendmpd %r {%k}, %a, %b
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 3, 6), 0x65, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 173: vaddpd %r {%k}, %a, %b
+  // 204: vaddpd %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0x58, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -1732,13 +2420,13 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0x58, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0x58, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 8, true)),
   ]),
-  // 174: vsubpd %r {%k}, %a, %b
+  // 205: vsubpd %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0x5c, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0x5c, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 8, true)),
   ]),
-  // 175: vmulpd %r {%k}, %a, %b
+  // 206: vmulpd %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0x59, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -1746,7 +2434,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0x59, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0x59, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 8, true)),
   ]),
-  // 176: vpandq %r {%k}, %a, %b
+  // 207: vpandq %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xdb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -1754,7 +2442,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xdb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xdb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 8, true)),
   ]),
-  // 177: vporq %r {%k}, %a, %b
+  // 208: vporq %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xeb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -1762,7 +2450,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xeb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xeb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 8, true)),
   ]),
-  // 178: vpxorq %r {%k}, %a, %b
+  // 209: vpxorq %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xef, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -1770,7 +2458,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xef, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xef, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 8, true)),
   ]),
-  // 179: vpaddq %r {%k}, %a, %b
+  // 210: vpaddq %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xd4, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xd4, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -1778,13 +2466,13 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xd4, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xd4, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 8, true)),
   ]),
-  // 180: vpsubq %r {%k}, %a, %b
+  // 211: vpsubq %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xfb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xfb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xfb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 8, true)),
   ]),
-  // 181: vfmadd132pd %r {%k}, %b, %c
+  // 212: vfmadd132pd %r {%k}, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 3, 6), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 3, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
@@ -1792,7 +2480,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 3, 6), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
     form(x86(Evex([242, 253, 88], 3, 3), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 8, true)),
   ]),
-  // 182: vfmadd231pd %r {%k}, %b, %c
+  // 213: vfmadd231pd %r {%k}, %b, %c
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 3, 6), 0xb8, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 3, 6), 0xb8, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
@@ -1800,68 +2488,102 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 3, 6), 0xb8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
     form(x86(Evex([242, 253, 88], 3, 3), 0xb8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 8, true)),
   ]),
-  // 183: vsqrtpd %r {%k}, %a
+  // 214: vsqrtpd %r {%k}, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 1, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), Some(2), None),
     form(x86(Evex([241, 253, 72], 1, 6), 0x51, Reg::Slot(5), 6, Memory, End), Some(2), reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 1, 3), 0x51, Reg::Slot(5), 6, Memory, End), Some(2), reads(0, 8, true)),
   ]),
-  // 184: vdivpd %r {%k}, %a, %b
+  // 215: vdivpd %r {%k}, %a, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 253, 72], 2, 6), 0x5e, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0x5e, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 8, true)),
   ]),
-  // 185: vmovapd %r {%k} {z}, %a
+  // 216: vmovapd %r {%k} {z}, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 253, 200], 1, 6), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 186: vpbroadcastq %r, %a
+  // 217: vcvttpd2qq %r, %a
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0x7a, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([241, 253, 72], 6, 6), 0x7a, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+  ]),
+  // 218: vcvtqq2pd %r, %a
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 254, 72], 6, 6), 0xe6, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 219: vcvtqq2pd %r, %a
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([241, 254, 72], 6, 6), 0xe6, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([241, 254, 72], 6, 6), 0xe6, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+  ]),
+  // 220: vpbroadcastq %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x7c, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 187: vpermpd %r, %n, %a
+  // 221: vpermpd %r, %n, %a
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 188: vpermpd %r, %n, %a
+  // 222: vpermpd %r, %n, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x16, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
   ]),
-  // 189: vpermt2pd %r, %n, %b
+  // 223: vpermt2pd %r, %n, %b
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), None),
   ]),
-  // 190: vpermt2pd %r, %n, %b
+  // 224: vpermt2pd %r, %n, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x77, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
     form(x86(Evex([242, 253, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
   ]),
-  // 191: vmovupd %r, zmmword ptr %m
+  // 225: vcvtps2pd %r, ymm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 226: vpmovsxdq %r, ymm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 227: vextractf64x4 %r, %a, 1
+  opcode(Some(8), None, 0b0, None, &[
+    form(x86(Evex([243, 253, 72], 6, 6), 0x1b, Reg::Slot(0), 6, Direct(5), Byte(1)), None, None),
+  ]),
+  // 228: vcvtps2pd %r, ymm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 229: vpmovsxdq %r, ymm%a_number
+  opcode(Some(3), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 230: vmovupd %r, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 192: vmovupd %r {%k} {z}, zmmword ptr %m
+  // 231: vmovupd %r {%k} {z}, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 193: vgatherqpd %r {%k}, [%p + 8*%n]
+  // 232: vgatherqpd %r {%k}, [%p + 8*%n]
   opcode(Some(3), None, 0b1100, None, &[
-    form(x86(Evex([242, 253, 72], 3, 3), 0x93, Reg::Slot(5), 6, Indexed(1, 2, 3), End), Some(0), None),
+    form(x86(Evex([242, 253, 72], 3, 6), 0x93, Reg::Slot(5), 6, Indexed(1, 2, 3), End), Some(0), None),
   ]),
-  // 194: vcmppd %r, %a, %b, 0x00
+  // 233: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 195: vcmppd %r, %a, %b, 0x00
+  // 234: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 196: vcmppd %r, %a, %b, 0x00
+  // 235: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -1869,15 +2591,15 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 197: vcmppd %r, %a, %b, 0x04
+  // 236: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 198: vcmppd %r, %a, %b, 0x04
+  // 237: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 199: vcmppd %r, %a, %b, 0x04
+  // 238: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -1885,23 +2607,23 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 200: vcmppd %r, %a, %b, 0x11
+  // 239: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 201: vcmppd %r, %a, %b, 0x1e
+  // 240: vcmppd %r, %a, %b, 0x1e
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 202: vcmppd %r, %a, %b, 0x11
+  // 241: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 203: vcmppd %r, %a, %b, 0x1e
+  // 242: vcmppd %r, %a, %b, 0x1e
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 204: vcmppd %r, %a, %b, 0x11
+  // 243: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
@@ -1909,23 +2631,23 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 8, true)),
   ]),
-  // 205: vcmppd %r, %a, %b, 0x12
+  // 244: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 206: vcmppd %r, %a, %b, 0x1d
+  // 245: vcmppd %r, %a, %b, 0x1d
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 207: vcmppd %r, %a, %b, 0x12
+  // 246: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 208: vcmppd %r, %a, %b, 0x1d
+  // 247: vcmppd %r, %a, %b, 0x1d
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 209: vcmppd %r, %a, %b, 0x12
+  // 248: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
@@ -1933,11 +2655,11 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 8, true)),
   ]),
-  // 210: vpcmpq %r, %a, %b, 0x00
+  // 249: vpcmpq %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 211: vptestnmq %r, %a, %b
+  // 250: vptestnmq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([242, 254, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 254, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -1945,11 +2667,11 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 254, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 254, 88], 6, 3), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 212: vpcmpq %r, %a, %b, 0x00
+  // 251: vpcmpq %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 213: vpcmpq %r, %a, %b, 0x00
+  // 252: vpcmpq %r, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -1957,23 +2679,23 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 214: vpcmpq %r, %a, %b, 0x01
+  // 253: vpcmpq %r, %a, %b, 0x01
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
   ]),
-  // 215: vpcmpq %r, %a, %b, 0x06
+  // 254: vpcmpq %r, %a, %b, 0x06
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
   ]),
-  // 216: vpcmpq %r, %a, %b, 0x01
+  // 255: vpcmpq %r, %a, %b, 0x01
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
   ]),
-  // 217: vpcmpq %r, %a, %b, 0x06
+  // 256: vpcmpq %r, %a, %b, 0x06
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
   ]),
-  // 218: vpcmpq %r, %a, %b, 0x01
+  // 257: vpcmpq %r, %a, %b, 0x01
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
@@ -1981,7 +2703,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 8, true)),
   ]),
-  // 219: vcmppd %r {%k}, %a, %b, 0x15
+  // 258: vcmppd %r {%k}, %a, %b, 0x15
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
@@ -1989,7 +2711,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 8, true)),
   ]),
-  // 220: vcmppd %r {%k}, %a, %b, 0x16
+  // 259: vcmppd %r {%k}, %a, %b, 0x16
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
@@ -1997,7 +2719,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 8, true)),
   ]),
-  // 221: vpcmpq %r {%k}, %a, %b, 0x04
+  // 260: vpcmpq %r {%k}, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2005,7 +2727,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 222: vpcmpq %r {%k}, %a, %b, 0x05
+  // 261: vpcmpq %r {%k}, %a, %b, 0x05
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
@@ -2013,11 +2735,11 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 8, true)),
   ]),
-  // 223: kandnb %r, %a, %b
+  // 262: kandnb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x42, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 224: vcmppd %r {%k}, %a, %b, 0x00
+  // 263: vcmppd %r {%k}, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -2025,7 +2747,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 225: vcmppd %r {%k}, %a, %b, 0x04
+  // 264: vcmppd %r {%k}, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2033,7 +2755,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 226: vcmppd %r {%k}, %a, %b, 0x11
+  // 265: vcmppd %r {%k}, %a, %b, 0x11
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
@@ -2041,7 +2763,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 8, true)),
   ]),
-  // 227: vcmppd %r {%k}, %a, %b, 0x12
+  // 266: vcmppd %r {%k}, %a, %b, 0x12
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
@@ -2049,7 +2771,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 8, true)),
   ]),
-  // 228: vpcmpq %r {%k}, %a, %b, 0x00
+  // 267: vpcmpq %r {%k}, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -2057,7 +2779,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 229: vpcmpq %r {%k}, %a, %b, 0x01
+  // 268: vpcmpq %r {%k}, %a, %b, 0x01
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
@@ -2065,19 +2787,19 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 8, true)),
   ]),
-  // 230: kandb %r, %a, %b
+  // 269: kandb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x41, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 231: korb %r, %a, %b
+  // 270: korb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x45, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 232: kxorb %r, %a, %b
+  // 271: kxorb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x47, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 233: vptestmq %r, %a, %b
+  // 272: vptestmq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -2085,7 +2807,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([242, 253, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 234: vcmppd %r, %a, %b, 0x15
+  // 273: vcmppd %r, %a, %b, 0x15
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
@@ -2093,7 +2815,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 8, true)),
   ]),
-  // 235: vcmppd %r, %a, %b, 0x16
+  // 274: vcmppd %r, %a, %b, 0x16
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
@@ -2101,7 +2823,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 8, true)),
   ]),
-  // 236: vpcmpq %r, %a, %b, 0x04
+  // 275: vpcmpq %r, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2109,7 +2831,7 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 237: vpcmpq %r, %a, %b, 0x05
+  // 276: vpcmpq %r, %a, %b, 0x05
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
@@ -2117,12 +2839,1255 @@ static OPCODES: [Opcode; 240] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 8, true)),
   ]),
-  // 238: kxnorb %r, %a, %b
+  // 277: kxnorb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x46, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 239: knotb %r, %a
+  // 278: knotb %r, %a
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x44, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 279: vaddss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 280: vaddss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
+  ]),
+  // 281: vsubss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 282: vsubss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 283: vmulss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 284: vmulss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+    form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
+  ]),
+  // 285: vdivss %r, %a, %b
+  opcode(Some(5), Some(1), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 286: vdivss %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
+  ]),
+  // 287: vsqrtss %r, %a, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 122), 0x51, Reg::Slot(5), 0, Direct(0), End), None, None),
+  ]),
+  // 288: vfnmsub132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xaf, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xaf, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 289: vfmsub132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xab, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xab, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 290: vfnmadd132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xad, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xad, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 291: vfmadd132ss %r, %b, %c
+  opcode(Some(5), Some(2), 0b0, None, &[
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 292: vfmadd213ss %r, %b, %c
+  opcode(Some(5), Some(2), 0b0, None, &[
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 293: vfmadd132ss %r, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, false)),
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, false)),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
+    form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
+  ]),
+  // 294: vxorps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 295: vandps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 296: vblendvps %r, %a, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
+  ]),
+  // 297: vorps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 298: vroundss %r, %a, %a, 0x09
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(9)), None, None),
+  ]),
+  // 299: vroundss %r, %a, %a, 0x0a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(10)), None, None),
+  ]),
+  // 300: vroundss %r, %a, %a, 0x0b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(11)), None, None),
+  ]),
+  // 301: vroundss %r, %a, %a, 0x08
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(8)), None, None),
+  ]),
+  // 302: vpaddd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 303: vpsubd %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+  ]),
+  // 304: vpmulld %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+    form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
+  ]),
+  // 305: vpslld %r, %a, %n
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 306: vpsrld %r, %a, %n
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 307: vpsrad %r, %a, %n
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 121), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
+  ]),
+  // 308: vandnps %r, %a, %b
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
+  ]),
+  // 309: vblendvps %r, %a, %b, %c
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
+    form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
+  ]),
+  // 310: vcvttss2si %r, %a
+  opcode(Some(0), None, 0b0, None, &[
+    form(x86(Vex(225, 250), 0x2c, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 311: vmovq %r, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 312: vcvtsi2ss %r, %upper, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 250), 0x2a, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 313: vcvtsd2ss %r, %a, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 123), 0x5a, Reg::Slot(5), 0, Direct(0), End), None, None),
+  ]),
+  // 314: vmovaps %r, %a
+  opcode(Some(5), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 315: vmovss %r, %m
+  opcode(Some(5), Some(0), 0b0, None, &[
+    form(x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 316: vaddps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 317: vaddps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 318: vaddps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 319: vsubps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 320: vsubps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 321: vsubps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 322: vmulps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 323: vmulps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 324: vmulps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 325: vdivps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 326: vdivps %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 327: vdivps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 328: vbroadcastss %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x18, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([242, 125, 72], 6, 2), 0x18, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, false)),
+  ]),
+  // 329: vsqrtps %r, %a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 330: vsqrtps %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 331: vfnmsub132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xbe, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x9e, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x9e, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xae, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xae, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xae, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xae, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xbe, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xbe, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
+  ]),
+  // 332: vfmadd132ps %r, %b, %c
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Evex([242, 125, 88], 6, 2), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 333: vfmadd213ps %r, %b, %c
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Evex([242, 125, 88], 6, 2), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 334: vfmsub132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xba, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x9a, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x9a, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xaa, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xaa, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xaa, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xaa, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xba, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xba, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
+  ]),
+  // 335: vfnmadd132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xbc, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x9c, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x9c, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xac, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xac, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xac, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xac, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xbc, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xbc, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
+  ]),
+  // 336: vfmadd132ps %r, %b, %c
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 337: vfmadd213ps %r, %b, %c
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
+  ]),
+  // 338: vfmadd132ps %r, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xb8, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x98, Reg::Slot(5), 1, Memory, End), Some(2), reads(0, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xa8, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xa8, Reg::Slot(5), 0, Memory, End), Some(2), reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
+  ]),
+  // 339: vpxord %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 340: vpandd %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 341: vrangeps %r, %a, %b, 0x04
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x50, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, true)),
+  ]),
+  // 342: vrangeps %r, %a, %b, 0x05
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x50, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 4, true)),
+  ]),
+  // 343: vrndscaleps %r, %a, 0x09
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
+  ]),
+  // 344: vrndscaleps %r, %a, 0x09
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(9)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 64, false)),
+  ]),
+  // 345: vrndscaleps %r, %a, 0x0a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
+  ]),
+  // 346: vrndscaleps %r, %a, 0x0a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(10)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 64, false)),
+  ]),
+  // 347: vrndscaleps %r, %a, 0x0b
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
+  ]),
+  // 348: vrndscaleps %r, %a, 0x0b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(11)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 64, false)),
+  ]),
+  // 349: vrndscaleps %r, %a, 0x08
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
+  ]),
+  // 350: vrndscaleps %r, %a, 0x08
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 64, false)),
+  ]),
+  // 351: vscalefps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x2c, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x2c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x2c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 352: vgetexpps %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x42, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x42, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+  ]),
+  // 353: vgetmantps %r, %a, 0
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x26, Reg::Slot(5), 6, Direct(0), Byte(0)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x26, Reg::Slot(5), 6, Memory, Byte(0)), None, reads(0, 64, false)),
+  ]),
+  // 354: vpaddd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 88], 6, 2), 0xfe, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 355: vpaddd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 356: vpaddd %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 357: vpsubd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 88], 6, 2), 0xfa, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 358: vpsubd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfa, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 359: vpsubd %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 360: vpmulld %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 125, 88], 6, 2), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 361: vpmulld %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 362: vpmulld %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 363: vpslld %r, %a, %n
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(6), 5, Memory, Imm8), None, None),
+  ]),
+  // 364: vpslld %r, %a, %n
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(6), 5, Memory, Imm8), None, reads(0, 64, false)),
+  ]),
+  // 365: vpsrld %r, %a, %n
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(2), 5, Memory, Imm8), None, None),
+  ]),
+  // 366: vpsrld %r, %a, %n
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(2), 5, Memory, Imm8), None, reads(0, 64, false)),
+  ]),
+  // 367: vpsrad %r, %a, %n
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(4), 5, Memory, Imm8), None, None),
+  ]),
+  // 368: vpsrad %r, %a, %n
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(4), 5, Memory, Imm8), None, reads(0, 64, false)),
+  ]),
+  // 369: vpandd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 88], 6, 2), 0xdb, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 370: vpandnd %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xdf, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xdf, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xdf, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 371: vpandd %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 372: vpternlogd %r, %b, %c, 0x80
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(128)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(128)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(128)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(128)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(128)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(128)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(128)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(128)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(128)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(128)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(128)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(2), reads(0, 4, true)),
+  ]),
+  // 373: vpternlogd %r, %b, %c, 0xa8
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(168)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(168)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(224)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(168)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(168)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(168)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(168)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(200)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(200)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(200)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(200)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(224)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(224)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(224)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(224)), Some(2), reads(0, 4, true)),
+  ]),
+  // 374: vpternlogd %r, %b, %c, 0x28
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(40)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(40)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(96)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(40)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(40)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(40)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(40)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(72)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(72)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(72)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(72)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(96)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(96)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(96)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(96)), Some(2), reads(0, 4, true)),
+  ]),
+  // 375: vpord %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 88], 6, 2), 0xeb, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 376: vpord %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 377: vpternlogd %r, %b, %c, 0xfe
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(254)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(254)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(254)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(254)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(254)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(254)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(254)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(254)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(254)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(254)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(254)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(2), reads(0, 4, true)),
+  ]),
+  // 378: vpternlogd %r, %b, %c, 0xea
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(234)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(234)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(248)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(234)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(234)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(234)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(234)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(236)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(236)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(236)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(236)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(248)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(248)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(248)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(248)), Some(2), reads(0, 4, true)),
+  ]),
+  // 379: vpternlogd %r, %b, %c, 0xbe
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(190)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(190)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(246)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(190)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(190)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(190)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(190)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(222)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(222)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(222)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(222)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(246)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(246)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(246)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(246)), Some(2), reads(0, 4, true)),
+  ]),
+  // 380: vpord %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 6, 2), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 381: vpxord %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 88], 6, 2), 0xef, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 382: vpxord %r, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 383: vpternlogd %r, %b, %c, 0x96
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(150)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(150)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(150)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(150)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(150)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(150)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(150)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(150)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(150)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(150)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(150)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(2), reads(0, 4, true)),
+  ]),
+  // 384: vpternlogd %r, %b, %c, 0x6a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(106)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(106)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(120)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(106)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(106)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(106)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(106)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(108)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(108)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(108)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(108)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(120)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(120)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(120)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(120)), Some(2), reads(0, 4, true)),
+  ]),
+  // 385: vpternlogd %r, %b, %c, 0x56
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(86)), Some(0), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(86)), Some(1), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(1), Byte(30)), Some(2), None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(86)), Some(0), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(86)), Some(0), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(86)), Some(1), reads(2, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(86)), Some(1), reads(2, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(54)), Some(0), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(54)), Some(0), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 2, Memory, Byte(54)), Some(1), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 2, Memory, Byte(54)), Some(1), reads(0, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Memory, Byte(30)), Some(2), reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 0, Memory, Byte(30)), Some(2), reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(30)), Some(2), reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(30)), Some(2), reads(0, 4, true)),
+  ]),
+  // 386: vblendmps %r {%k}, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 125, 88], 3, 2), 0x65, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 387: vaddps %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 2, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 200], 2, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 216], 2, 2), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 200], 2, 6), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 216], 2, 2), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 388: vsubps %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 2, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 200], 2, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 216], 2, 2), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 389: vmulps %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 2, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 200], 2, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 216], 2, 2), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 200], 2, 6), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 216], 2, 2), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 390: vpandd %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 200], 2, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 391: vpord %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 200], 2, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 392: vpxord %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 200], 2, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 393: vpaddd %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 200], 2, 6), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 394: vpsubd %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 200], 2, 6), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 125, 200], 2, 6), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 125, 216], 2, 2), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 395: vsqrtps %r {%k} {z}, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 1, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([241, 124, 200], 1, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 216], 1, 2), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 396: vdivps %r {%k} {z}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 2, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 200], 2, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 216], 2, 2), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 397: vminps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5d, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 398: vmaxps %r, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5f, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 399: vblendmps %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 2, 6), 0x65, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 125, 72], 2, 6), 0x65, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 2, 2), 0x65, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+  ]),
+  // 400: vblendmps %r {%k}, %a, %b
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 3, 6), 0x65, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 401: vaddps %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0x58, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0x58, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0x58, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0x58, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
+  ]),
+  // 402: vsubps %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0x5c, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0x5c, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+  ]),
+  // 403: vmulps %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0x59, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0x59, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0x59, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0x59, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
+  ]),
+  // 404: vpandd %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 2, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xdb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xdb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xdb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xdb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
+  ]),
+  // 405: vpord %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 2, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xeb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xeb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xeb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xeb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
+  ]),
+  // 406: vpxord %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 2, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xef, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xef, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xef, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xef, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
+  ]),
+  // 407: vpaddd %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 2, 6), 0xfe, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xfe, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xfe, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xfe, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xfe, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
+  ]),
+  // 408: vpsubd %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 125, 72], 2, 6), 0xfa, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 125, 72], 2, 6), 0xfa, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 125, 88], 2, 2), 0xfa, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+  ]),
+  // 409: vfmadd132ps %r {%k}, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 3, 6), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 3, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 3, 2), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 3, 6), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 3, 2), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
+  ]),
+  // 410: vfmadd231ps %r {%k}, %b, %c
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 3, 6), 0xb8, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 3, 6), 0xb8, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 88], 3, 2), 0xb8, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 4, true)),
+    form(x86(Evex([242, 125, 72], 3, 6), 0xb8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 3, 2), 0xb8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
+  ]),
+  // 411: vsqrtps %r {%k}, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 1, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), Some(2), None),
+    form(x86(Evex([241, 124, 72], 1, 6), 0x51, Reg::Slot(5), 6, Memory, End), Some(2), reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 1, 2), 0x51, Reg::Slot(5), 6, Memory, End), Some(2), reads(0, 4, true)),
+  ]),
+  // 412: vdivps %r {%k}, %a, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0x5e, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0x5e, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
+  ]),
+  // 413: vmovaps %r {%k} {z}, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 1, 6), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 414: vcvttps2dq %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 126, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([241, 126, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+  ]),
+  // 415: vcvtdq2ps %r, %a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 416: vcvtdq2ps %r, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
+  ]),
+  // 417: vpermps %r, %n, %a
+  opcode(Some(6), Some(1), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, None),
+  ]),
+  // 418: vpermps %r, %n, %a
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x16, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+  ]),
+  // 419: vpermt2ps %r, %n, %b
+  opcode(Some(6), Some(2), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), None),
+  ]),
+  // 420: vpermt2ps %r, %n, %b
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x77, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
+  ]),
+  // 421: vcvtpd2ps %r, %a
+  opcode(Some(8), None, 0b0, None, &[
+    form(x86(Evex([241, 253, 72], 6, 6), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
+  ]),
+  // 422: vinsertf64x4 %r, zmm%a_number, %b, 1
+  opcode(Some(6), None, 0b0, None, &[
+    form(x86(Evex([243, 253, 72], 6, 6), 0x1a, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
+  ]),
+  // 423: vpmovqd %r, %a
+  opcode(Some(8), None, 0b0, None, &[
+    form(x86(Evex([242, 126, 72], 6, 6), 0x35, Reg::Slot(0), 6, Direct(5), End), None, None),
+  ]),
+  // 424: vmovups %r, %m
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 425: vmovups %r {%k} {z}, %m
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([241, 124, 200], 2, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 426: vgatherdps %r {%k}, [%p + 4*%n]
+  opcode(Some(6), None, 0b1100, None, &[
+    form(x86(Evex([242, 125, 72], 3, 6), 0x92, Reg::Slot(5), 6, Indexed(1, 2, 2), End), Some(0), None),
+  ]),
+  // 427: vcmpps %r, %a, %b, 0x00
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
+  ]),
+  // 428: vcmpps %r, %a, %b, 0x00
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
+  ]),
+  // 429: vcmpps %r, %a, %b, 0x00
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
+  ]),
+  // 430: vcmpps %r, %a, %b, 0x04
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
+  ]),
+  // 431: vcmpps %r, %a, %b, 0x04
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
+  ]),
+  // 432: vcmpps %r, %a, %b, 0x04
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
+  ]),
+  // 433: vcmpps %r, %a, %b, 0x11
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
+  ]),
+  // 434: vcmpps %r, %a, %b, 0x1e
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
+  ]),
+  // 435: vcmpps %r, %a, %b, 0x11
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
+  ]),
+  // 436: vcmpps %r, %a, %b, 0x1e
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
+  ]),
+  // 437: vcmpps %r, %a, %b, 0x11
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 4, true)),
+  ]),
+  // 438: vcmpps %r, %a, %b, 0x12
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
+  ]),
+  // 439: vcmpps %r, %a, %b, 0x1d
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
+  ]),
+  // 440: vcmpps %r, %a, %b, 0x12
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
+  ]),
+  // 441: vcmpps %r, %a, %b, 0x1d
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
+  ]),
+  // 442: vcmpps %r, %a, %b, 0x12
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 4, true)),
+  ]),
+  // 443: vpcmpd %r, %a, %b, 0x00
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
+  ]),
+  // 444: vptestnmd %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([242, 126, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 126, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([242, 126, 88], 6, 2), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([242, 126, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([242, 126, 88], 6, 2), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 445: vpcmpd %r, %a, %b, 0x00
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
+  ]),
+  // 446: vpcmpd %r, %a, %b, 0x00
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
+  ]),
+  // 447: vpcmpd %r, %a, %b, 0x01
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
+  ]),
+  // 448: vpcmpd %r, %a, %b, 0x06
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
+  ]),
+  // 449: vpcmpd %r, %a, %b, 0x01
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
+  ]),
+  // 450: vpcmpd %r, %a, %b, 0x06
+  opcode(Some(7), Some(1), 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
+  ]),
+  // 451: vpcmpd %r, %a, %b, 0x01
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 4, true)),
+  ]),
+  // 452: vcmpps %r {%k}, %a, %b, 0x15
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 4, true)),
+  ]),
+  // 453: vcmpps %r {%k}, %a, %b, 0x16
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 4, true)),
+  ]),
+  // 454: vpcmpd %r {%k}, %a, %b, 0x04
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
+  ]),
+  // 455: vpcmpd %r {%k}, %a, %b, 0x05
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 4, true)),
+  ]),
+  // 456: kandnw %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x42, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 457: vcmpps %r {%k}, %a, %b, 0x00
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
+  ]),
+  // 458: vcmpps %r {%k}, %a, %b, 0x04
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
+  ]),
+  // 459: vcmpps %r {%k}, %a, %b, 0x11
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 4, true)),
+  ]),
+  // 460: vcmpps %r {%k}, %a, %b, 0x12
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 4, true)),
+  ]),
+  // 461: vpcmpd %r {%k}, %a, %b, 0x00
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
+  ]),
+  // 462: vpcmpd %r {%k}, %a, %b, 0x01
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 4, true)),
+  ]),
+  // 463: kandw %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x41, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 464: korw %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x45, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 465: kxorw %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x47, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 466: vptestmd %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
+    form(x86(Evex([242, 125, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
+    form(x86(Evex([242, 125, 88], 6, 2), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
+  ]),
+  // 467: vcmpps %r, %a, %b, 0x15
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 4, true)),
+  ]),
+  // 468: vcmpps %r, %a, %b, 0x16
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 4, true)),
+    form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
+    form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 4, true)),
+  ]),
+  // 469: vpcmpd %r, %a, %b, 0x04
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
+  ]),
+  // 470: vpcmpd %r, %a, %b, 0x05
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 4, true)),
+    form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
+    form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 4, true)),
+  ]),
+  // 471: kxnorw %r, %a, %b
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 124), 0x46, Reg::Slot(5), 0, Direct(1), End), None, None),
+  ]),
+  // 472: knotw %r, %a
+  opcode(Some(7), None, 0b0, None, &[
+    form(x86(Vex(225, 120), 0x44, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
 ];

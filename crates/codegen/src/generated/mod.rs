@@ -6,7 +6,13 @@
 pub mod avx2;
 #[rustfmt::skip]
 pub mod avx512;
+#[rustfmt::skip]
+pub mod neon;
 mod notation;
+#[rustfmt::skip]
+pub mod vsx;
 
 pub use avx2::AVX2;
 pub use avx512::AVX512;
+pub use neon::NEON;
+pub use vsx::VSX;

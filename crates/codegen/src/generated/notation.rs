@@ -1,6 +1,11 @@
 //! Short names that keep the generated tables to a line for each rule and form.
 
 pub use crate::encode::Encoding;
+pub use crate::encode::Encoding::Fields;
+use crate::encode::arm::ArmAccess;
+use crate::encode::fields::Field;
+pub use crate::encode::fields::Word;
+use crate::encode::power::PowerAccess;
 use crate::encode::x86::{Prefix, Rm, Tail, X86};
 pub use crate::encode::x86::{Prefix::*, Reg, Rm::*, Tail::*};
 pub use crate::machine::Pattern::{Address, Capture, Const as Bits, Imm, Op as Node, Same};
@@ -8,10 +13,10 @@ pub use crate::machine::Source::{Const as Constant, Slot, Step as Earlier};
 pub use crate::machine::{AddressMode, Class, Machine, Opcode, Rule};
 use crate::machine::{ClassId, Form, MemoryInput, OpcodeId, Pattern, Source, Step};
 pub use oribi_ir::Op::{
-    Add, And, Any, Bitcast, Ceil, Eq, Exponent, FAbs, FAdd, FDiv, FEq, FLe, FLt, FMax, FMin, FMul,
-    FNe, FNeg, FSub, Fence, Floor, Fma, Gather, If, Load, LoadMasked, Lt, Mantissa, Not, Or,
-    Permute, Permute2, Rint, Scale, Select, Shl, Shr, Splat, Sqrt, Store, StoreMasked, StoreStream,
-    Sub, Trunc, Xor,
+    Add, And, Any, Bitcast, Ceil, Convert, Eq, Exponent, FAbs, FAdd, FDiv, FEq, FLe, FLt, FMax,
+    FMin, FMul, FNe, FNeg, FSub, Fence, Floor, Fma, Gather, If, Load, LoadMasked, Lt, Mantissa,
+    Mul, MulHalves, Not, Or, Pack, Permute, Permute2, Rint, Sar, Scale, Select, Shl, Shr, Splat,
+    Sqrt, Store, StoreMasked, StoreStream, Sub, ToFloat, ToInt, Trunc, UnpackHigh, UnpackLow, Xor,
 };
 pub use oribi_ir::{Elem, Op, OpSet, Type};
 
@@ -26,7 +31,11 @@ pub const fn by_operation(rules: &[(Op, &'static [Rule])]) -> [&'static [Rule]; 
 }
 
 pub const fn rule(operands: &'static [Pattern], steps: &'static [Step]) -> Rule {
-    Rule { operands, steps }
+    Rule { operands, elem: None, steps }
+}
+
+pub const fn giving(elem: Elem, rule: Rule) -> Rule {
+    Rule { elem: Some(elem), ..rule }
 }
 
 pub const fn step(opcode: OpcodeId, inputs: &'static [Source]) -> Step {
@@ -53,4 +62,16 @@ pub const fn reads(input: u8, bytes: u8, broadcast: bool) -> Option<MemoryInput>
 
 pub const fn x86(prefix: Prefix, opcode: u8, reg: Reg, vvvv: u8, rm: Rm, tail: Tail) -> Encoding {
     Encoding::X86(X86 { prefix, opcode, reg, vvvv, rm, tail })
+}
+
+pub const fn field(slot: u8, from: u8, len: u8, at: u8) -> Field {
+    Field { slot, from, len, at }
+}
+
+pub const fn arm(unscaled: u32, literal: u32, log_bytes: u8, data: u8) -> Encoding {
+    Encoding::Arm(ArmAccess { unscaled, literal, log_bytes, data })
+}
+
+pub const fn power(offset: u32, indexed: u32, data: u8) -> Encoding {
+    Encoding::Power(PowerAccess { offset, indexed, data })
 }

@@ -20,16 +20,16 @@ struct Node {
 pub struct Graph<'a> {
     pub func: &'a Func,
     nodes: Vec<Node>,
-    /// By element, for one lane and for more.
-    classes: [[ClassId; 2]; Elem::Void as usize + 1],
+    /// By element, and by the logarithm of the lane count.
+    classes: [[ClassId; 8]; Elem::Void as usize + 1],
 }
 
 impl<'a> Graph<'a> {
     pub fn new(func: &'a Func, machine: &Machine) -> Self {
-        let mut classes = [[NO_CLASS; 2]; _];
+        let mut classes = [[NO_CLASS; 8]; _];
         for (id, class) in machine.classes.iter().enumerate().rev() {
             for ty in class.types {
-                classes[ty.elem as usize][usize::from(ty.lanes > 1)] = id as ClassId;
+                classes[ty.elem as usize][ty.lanes.trailing_zeros() as usize % 8] = id as ClassId;
             }
         }
         let mut graph = Graph { func, nodes: Vec::with_capacity(func.insts.len()), classes };
@@ -54,7 +54,7 @@ impl<'a> Graph<'a> {
 
     #[inline]
     pub fn class_of(&self, ty: Type) -> ClassId {
-        self.classes[ty.elem as usize][usize::from(ty.lanes > 1)]
+        self.classes[ty.elem as usize][ty.lanes.trailing_zeros() as usize % 8]
     }
 
     #[inline]

@@ -31,7 +31,8 @@ pub fn first_match(
             return false;
         }
         (matcher.found.imm, matcher.found.shift) = (0, 0);
-        matcher.operands(root, rule.operands).is_some()
+        rule.elem.is_none_or(|elem| elem == root.ty.elem)
+            && matcher.operands(root, rule.operands).is_some()
     })?;
     Some((rule, matcher.found))
 }
