@@ -1,23 +1,25 @@
 //! The functions whose definition fixes every bit of the result.
 
 use crate::exp::power_of_two;
-use crate::expr::{Expr, INF, two_to};
+use crate::expr::{Expr, INF};
+use crate::width::two_to;
 
 /// For a size, which has no sign.
 pub fn is_finite_nonzero(size: Expr) -> Expr {
-    size.within(f64::from_bits(1), INF)
+    size.within(size.width.decode(1), INF)
 }
 
 /// The mantissa and the exponent of a positive, finite number, which may be subnormal.
 pub fn normalised(size: Expr) -> [Expr; 2] {
-    let subnormal = size.lt(f64::MIN_POSITIVE);
-    let normal = size * subnormal.select(two_to(54), 1.0);
-    [normal.mantissa(), normal.exponent() - subnormal.select(54.0, 0.0)]
+    let subnormal = size.lt(size.width.least_normal());
+    let places = size.width.fraction_bits() as i32;
+    let normal = size * subnormal.select(two_to(places), 1.0);
+    [normal.mantissa(), normal.exponent() - subnormal.select(f64::from(places), 0.0)]
 }
 
 pub fn round(x: Expr) -> Expr {
     // With a whole half, the sum would round up from just below one.
-    (x + x.constant(0.5f64.next_down()).times_sign_of(x)).trunc()
+    (x + x.constant(x.width.below(0.5)).times_sign_of(x)).trunc()
 }
 
 pub fn logb(x: Expr) -> Expr {
@@ -42,10 +44,11 @@ pub fn ldexp<'a>(x: Expr<'a>, n: Expr<'a>) -> Expr<'a> {
     let far = || {
         let scalable = is_finite_nonzero(x.abs()) & n.equals(n);
         let [mantissa, exponent] = normalised(scalable.select(x.abs(), 1.0));
-        let exponent = scalable.select(exponent + n.trunc(), 0.0).min(1100.0).max(-1100.0);
+        let limit = x.width.pick(1100.0, 170.0);
+        let exponent = scalable.select(exponent + n.trunc(), 0.0).min(limit).max(-limit);
         scalable.select(mantissa.scale(exponent).times_sign_of(x), n.is_nan().select(n, x))
     };
-    n.abs().lt(1023.0).mostly(|| x * power_of_two(n.trunc()), far)
+    n.abs().lt(f64::from(x.width.most_exponent())).mostly(|| x * power_of_two(n.trunc()), far)
 }
 
 pub fn nextafter<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
@@ -54,9 +57,6 @@ pub fn nextafter<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     let next = x.equals(0.0).select(y.sign_bit() | 1, neighbour);
     (x.lt(y) | x.gt(y)).select(next, x.is_nan().select(x, y))
 }
-
-/// The bits of a quotient that one step of a division takes.
-const STEP: f64 = two_to(50);
 
 pub fn fmod<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     residue(x, y, truncated_residue)
@@ -76,23 +76,25 @@ fn truncated_residue<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
     r + r.lt(0.0).select(b, 0.0)
 }
 
-/// Extends `last_step`, which takes sizes whose quotient is about [`STEP`] at most, to all arguments.
+/// Extends `last_step`, which takes sizes whose quotient still has bits after its point, to all arguments.
 fn residue<'a>(
     x: Expr<'a>,
     y: Expr<'a>,
     last_step: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>,
 ) -> Expr<'a> {
     let (a, b) = (x.abs(), y.abs());
+    // The share of a quotient that one step of the division takes.
+    let step = two_to(x.width.fraction_bits() as i32 - 2);
     let long_division = || {
         let divisible = a.lt(INF) & is_finite_nonzero(b);
         let (dividend, divisor) = (divisible.select(a, 0.0), divisible.select(b, 1.0));
-        let reach = dividend * (1.0 / STEP);
-        let [multiple] = Expr::iterate([divisor], |[m]| m.le(reach), |[m]| [m * STEP]);
+        let reach = dividend * (1.0 / step);
+        let [multiple] = Expr::iterate([divisor], |[m]| m.le(reach), |[m]| [m * step]);
         // Only even multiples of the divisor are taken away, so ties still go the right way.
         let [rest, _] = Expr::iterate(
             [dividend, multiple],
             |[_, multiple]| multiple.gt(divisor),
-            |[rest, multiple]| [truncated_residue(rest, multiple), multiple * (1.0 / STEP)],
+            |[rest, multiple]| [truncated_residue(rest, multiple), multiple * (1.0 / step)],
         );
         let unchanged = a.lt(INF) & b.equals(INF);
         // Zero, infinity or NaN: over itself it is NaN, and raises invalid as C does.
@@ -101,6 +103,6 @@ fn residue<'a>(
         let invalid = fault / fault;
         divisible.select(last_step(rest, divisor), unchanged.select(a, invalid))
     };
-    let short = (a * (1.0 / STEP)).lt(b) & b.lt(INF);
+    let short = (a * (1.0 / step)).lt(b) & b.lt(INF);
     short.mostly(|| last_step(a, b), long_division).times_sign_of(x)
 }

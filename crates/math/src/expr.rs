@@ -1,15 +1,11 @@
 //! Formulas that write themselves as IR. Equal instructions are shared, and unused ones dropped.
 
 use crate::width::Width;
-pub use crate::width::two_to;
 use oribi_ir::{Builder, Func, Hint, Inst, Op, Type, Value};
 use std::cell::RefCell;
 use std::ops;
 
 pub const INF: f64 = f64::INFINITY;
-
-/// Adding this to a number below 2^51 rounds it to a whole one, which stands in the sum's low bits.
-pub const ROUNDER: f64 = 1.5 * two_to(52);
 
 /// The function of `P` numbers that `formula` describes.
 pub fn function<const P: usize, const N: usize>(
@@ -104,7 +100,7 @@ impl<'a> Expr<'a> {
     unary!(abs FAbs, sqrt Sqrt, floor Floor, trunc Trunc, rint Rint);
     unary!(exponent Exponent, mantissa Mantissa);
     binary!(min FMin, max FMax, scale Scale, equals FEq, differs FNe, lt FLt, le FLe);
-    binary!(int_add Add, int_lt Lt);
+    binary!(int_add Add, int_lt Lt, sar Sar);
 
     pub fn gt(self, other: impl Operand<'a>) -> Self {
         other.beside(self).lt(self)
@@ -139,6 +135,11 @@ impl<'a> Expr<'a> {
 
     pub fn float(self) -> Self {
         self.shared(Inst::new(Op::Bitcast, self.width.float(), &[self.value]))
+    }
+
+    /// The number with this integer's value.
+    pub fn to_float(self) -> Self {
+        self.shared(Inst::new(Op::ToFloat, self.width.float(), &[self.value]))
     }
 
     /// This number in `width`, rounded if need be.
@@ -181,8 +182,11 @@ impl<'a> Expr<'a> {
         self.chain(coefficients.iter())
     }
 
-    /// The same with about half the latency: the higher terms form two chains in the square.
+    /// The same, but a long one has about half the latency: its higher terms form two chains in the square.
     pub fn polynomial(self, coefficients: &[f64]) -> Self {
+        if coefficients.len() < 7 {
+            return self.horner(coefficients);
+        }
         let square = self * self;
         let chain = |first: usize| square.chain(coefficients[first..].iter().step_by(2));
         // The constant term comes last, so that only one rounding happens at its size.

@@ -1,14 +1,15 @@
-//! The gamma function and the logarithm of its size.
+//! The gamma function and the logarithm of its size, on doubles.
 //!
 //! The recurrence `gamma(x + 1) = x gamma(x)` leads to within a half of one. Its factors are exact and
 //! their product has twice the precision, so factorials are exact, and poles need no reflection.
 
-use crate::Accuracy::Strict;
+use crate::Accuracy::{Fast, Strict};
 use crate::constants::{GAMMA, PI, STIRLING, STIRLING_OFFSET};
-use crate::expr::{Expr, INF, two_to};
-use crate::log::{Split, log_of_pair};
+use crate::expr::{Expr, INF};
+use crate::log::{Method, Split, log_of_pair};
 use crate::pair::Pair;
 use crate::trig::folded_sine;
+use crate::width::two_to;
 use std::f64::consts::FRAC_1_PI;
 
 /// `gamma(x)` as a numerator and a denominator, one of which is multiplied by `scale`: the numerator
@@ -69,11 +70,12 @@ pub fn lgamma(x: Expr) -> Expr {
     };
     let stirling = || {
         let inverse = 1.0 / size;
-        let rest = inverse.fma((inverse * inverse).horner(&STIRLING), STIRLING_OFFSET);
-        let log_gamma = (size - 0.5).fma(Split::new(size, Strict).log(None) - 1.0, rest);
+        let rest = inverse.fma((inverse * inverse).horner(STIRLING), STIRLING_OFFSET);
+        let log_gamma =
+            (size - 0.5).fma(Split::new(size, Method::of(Strict)).log(None) - 1.0, rest);
         // gamma(x) gamma(-x) = -pi / (x sin(pi x)).
         let t = x - x.rint();
-        let reflected = (x * folded_sine(t * PI[0]) * FRAC_1_PI).abs();
+        let reflected = (x * folded_sine(t * PI[Fast][0], Fast) * FRAC_1_PI).abs();
         [x.lt(0.0).select(reflected, 1.0), x.constant(0.0), log_gamma.times_sign_of(x)]
     };
     let finite = || {

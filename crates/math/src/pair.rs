@@ -1,4 +1,4 @@
-//! Numbers of twice the precision, as the unevaluated sum of two doubles.
+//! Numbers of twice the precision, as the unevaluated sum of two.
 
 use crate::expr::{Expr, Operand};
 

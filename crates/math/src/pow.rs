@@ -1,78 +1,87 @@
-//! Powers: `e^(y ln x)`, with the logarithm and the product carried to twice the precision.
+//! Powers: `e^(y ln x)`, with the logarithm and the product carried to twice the precision. A loose
+//! grade takes the logarithm of the next tighter one instead.
 //!
 //! The exponents -1, 1/2 and 0 to 12 are defined by a quotient, a root and products instead, so that a
 //! kernel that knows its exponent can be short and still have the same bits.
 
 use crate::Accuracy::{self, Fast, Single, Strict};
-use crate::exp::{self, EXP_LIMIT};
-use crate::expr::{Expr, INF, function, two_to};
-use crate::log::{LEAST, Split};
+use crate::exact::is_finite_nonzero;
+use crate::exp::{exp, overflowed};
+use crate::expr::{Expr, INF, function};
+use crate::log::{Method, Split, is_splittable, raising_places};
 use crate::pair::Pair;
+use crate::width::two_to;
 use oribi_ir::Func;
-
-/// From here on every exponent is even, and takes any base but one out of range.
-const HUGE_EXPONENT: f64 = two_to(64);
 
 const MOST_FACTORS: f64 = 12.0;
 
 pub fn pow<'a>(x: Expr<'a>, y: Expr<'a>, accuracy: Accuracy) -> Expr<'a> {
-    let ordinary = x.within(LEAST, INF) & y.floor().lt(y) & y.differs(0.5);
+    let method = match accuracy {
+        Strict | Single => Method::Table(accuracy),
+        Fast => Method::Division(accuracy),
+        loose => Method::of(loose.tighter()),
+    };
+    let ordinary = is_splittable(x) & y.floor().lt(y) & y.differs(0.5);
     let [offset, exponent, y, factor] = ordinary.likely(
         || {
-            let [offset, exponent] = Split::new(x, accuracy).fields();
+            let [offset, exponent] = Split::new(x, method).fields();
             [offset, exponent, y, x.constant(1.0)]
         },
-        || made_ordinary(x, y, accuracy),
+        || made_ordinary(x, y, method),
     );
-    let product = Split { offset, exponent, accuracy }.long_log().times(y);
-    let power = product.high.abs().lt(EXP_LIMIT).mostly(
-        || exp::unscaled(product.high, Some(product.low), accuracy).scaled(),
-        || exp::saturated(product.high),
-    );
-    power * factor
+    let base = Split { offset, exponent, method };
+    if accuracy.is_loose() {
+        return exp(base.log(None) * y, None, accuracy) * factor;
+    }
+    let product = base.long_log().times(y);
+    exp(product.high, Some(product.low), accuracy) * factor
 }
 
 /// The fields of a split base, an exponent and a factor that together give the same power. Where no
 /// logarithm is needed, the factor is the result and the exponent zero.
-fn made_ordinary<'a>(x: Expr<'a>, y: Expr<'a>, accuracy: Accuracy) -> [Expr<'a>; 4] {
-    let size = x.abs();
-    let finite = size.within(f64::from_bits(1), INF);
+fn made_ordinary<'a>(x: Expr<'a>, y: Expr<'a>, method: Method) -> [Expr<'a>; 4] {
+    let (size, width) = (x.abs(), x.width);
     let fractional = y.floor().lt(y);
-    let (whole, not_root) = (!fractional, y.differs(0.5));
-    let short = whole & y.le(MOST_FACTORS) & y.gt(-2.0);
-    let undefined = finite & x.lt(0.0) & fractional;
-    let by_logarithm = finite & y.abs().lt(INF) & not_root & !(short | undefined);
+    // A larger exponent is even, and takes any base but one as far out of range as infinity does.
+    let tame = is_finite_nonzero(size) & y.abs().lt(two_to(width.pick(64, 32)));
+    let base = tame.select(size, 1.0);
+    let short = !fractional & y.le(MOST_FACTORS) & y.gt(-2.0);
+    let by_root = tame & fractional & (x.lt(0.0) | !y.differs(0.5));
 
+    let places = raising_places(width);
     let below_one = size.lt(1.0);
-    let raised = by_logarithm.select(size, 1.0) * below_one.select(two_to(54), 1.0);
-    let split = Split::new(raised, accuracy).shifted(below_one.select(-54.0, 0.0));
-    let bounded = by_logarithm.select(y.min(HUGE_EXPONENT).max(-HUGE_EXPONENT), 0.0);
+    let split = Split::new(base * below_one.select(two_to(places), 1.0), method);
+    let split = split.shifted(below_one.select(-f64::from(places), 0.0));
 
     let growth = (size - 1.0).times_sign_of(y);
-    let limit = growth.lt(0.0).select(0.0, growth.gt(0.0).select(INF, size));
-    let limit = undefined.select(x, y.is_nan().select(y, not_root.select(limit, size)));
-    // The root also keeps 0, 1 and infinity, and raises invalid for a negative base.
-    let root = (by_logarithm | short | x.equals(1.0)).select(1.0, limit).sqrt();
-    let [_, high, low] = Expr::iterate(
-        [short.select(y, 0.0), root / y.equals(-1.0).select(size, 1.0), x.constant(0.0)],
+    let limit = y.is_nan().select(y, growth.lt(0.0).select(0.0, growth.gt(0.0).select(INF, size)));
+    let reciprocal = y.equals(-1.0);
+    let start = (tame | reciprocal | y.equals(0.0) | x.equals(1.0)).select(1.0, limit);
+    // The root keeps 0, 1 and infinity, and raises invalid for a negative base.
+    let start = by_root.select(x, start).sqrt() / reciprocal.select(size, 1.0);
+    let [_, magnitude, _] = Expr::iterate(
+        [short.select(y, 0.0), start, x.constant(0.0)],
         |[count, ..]| count.gt(0.0),
         |[count, high, low]| {
-            let in_range = (high * size).lt(INF);
-            let product = Pair { high: in_range.select(high, 0.0), low };
-            [count - 1.0, high * size, product.times(in_range.select(size, 0.0)).low]
+            // Past an overflow only plus infinity arises, so none cancels.
+            let (small, greatest) = (low * base, width.greatest());
+            let small = small.lt(-greatest).select(0.0, small);
+            let next = high.fma(base, small);
+            [count - 1.0, next, high.fma(base, -next.at_most(greatest)) + small]
         },
     );
-    let magnitude = y.equals(2.0).select(high, high + low);
     let half = y * 0.5;
-    let odd = whole & half.floor().lt(half);
-    [split.offset, split.exponent, bounded, odd.select(magnitude | x.sign_bit(), magnitude)]
+    let odd = !fractional & half.floor().lt(half);
+    let y = (tame & !(short | by_root)).select(y, 0.0);
+    [split.offset, split.exponent, y, odd.select(magnitude | x.sign_bit(), magnitude)]
 }
 
 pub fn with_exponent(y: f64, accuracy: Accuracy) -> Option<Func> {
+    let in_halves = (2.0 * y).fract() == 0.0;
     let within_bound = match accuracy {
-        Strict => [-1.0, 0.0, 0.5, 1.0, 2.0].contains(&y),
-        Single => return (y == 2.0).then(|| function(accuracy.width(), |[x]| [x * x])),
-        Fast => (-3.0..=5.0).contains(&y) && (2.0 * y).fract() == 0.0 && y != 4.5,
+        Strict | Single => [-1.0, 0.0, 0.5, 1.0, 2.0].contains(&y),
+        Fast => in_halves && (-3.0..=5.0).contains(&y) && y != 4.5,
+        _ => in_halves && y.abs() <= MOST_FACTORS,
     };
     if within_bound {
         Some(function(accuracy.width(), |[x]| [by_products(x, y)]))
@@ -83,13 +92,18 @@ pub fn with_exponent(y: f64, accuracy: Accuracy) -> Option<Func> {
     }
 }
 
-/// The loop of [`made_ordinary`], unrolled.
+/// The loop of [`made_ordinary`], unrolled. Each high part is the rounded power, so none overflows early.
 fn by_long_products(x: Expr, n: i32) -> Expr {
     let size = x.abs();
-    let plain = (1..n).fold(size, |power, _| power * size);
-    let corrected =
-        || (2..n).fold(Pair::product(size, size), |power, _| power.times(size)).rounded();
-    let magnitude = plain.lt(INF).mostly(corrected, || plain);
+    let step = |Pair { high, low }, _| {
+        let small = low * size;
+        let next = high.fma(size, small);
+        Pair { high: next, low: high.fma(size, -next) + small }
+    };
+    let products = || (2..n).fold(Pair::product(size, size), step).high;
+    // Below this nothing can overflow but the last sum, and from here on that must.
+    let limit = two_to(x.width.most_exponent() / n + 1);
+    let magnitude = size.lt(limit).mostly(products, || overflowed(size));
     if n % 2 == 1 { magnitude | x.sign_bit() } else { magnitude }
 }
 

@@ -1,16 +1,14 @@
 //! Sine, cosine and tangent.
 //!
 //! The strict functions reduce by sixteenths of a turn, and rotate the tabulated sine and cosine by
-//! the rest. The fast ones reduce by half turns, and use one long polynomial.
+//! the rest. The others reduce by half turns, and use one long polynomial.
 
-use crate::Accuracy::{self, Strict};
+use crate::Accuracy::{self, *};
 use crate::constants::*;
-use crate::expr::{Expr, ROUNDER, two_to};
+use crate::expr::Expr;
 use crate::pair::Pair;
-use std::f64::consts::{FRAC_1_PI, FRAC_PI_2};
-
-/// Up to here the fast functions find the count of half turns well enough by one product.
-const FAST_LIMIT: f64 = two_to(28);
+use crate::width::two_to;
+use std::f64::consts::FRAC_1_PI;
 
 /// A sine, shifted by so many quarter turns.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,58 +17,63 @@ pub enum Wave {
     Cos = 1,
 }
 
+/// Below this, one product finds the count of steps well enough, and the parts of pi suffice even for
+/// the number nearest to a multiple of it.
+fn is_moderate(x: Expr, accuracy: Accuracy) -> Expr {
+    x.abs().lt(two_to(match accuracy {
+        Fast | Digits12 => 28,
+        Strict | Digits8 | Digits5 => 23,
+        Single | SingleDigits4 => 16,
+    }))
+}
+
 /// The waves of one argument, which share their reduction. Each has the same bits in any company.
 pub fn waves<const N: usize>(x: Expr, waves: [Wave; N], accuracy: Accuracy) -> [Expr; N] {
-    match accuracy {
-        Strict => {
-            let angle = Angle::new(x, waves[0]);
-            waves.map(|wave| {
-                let [start, change] = angle.sine(wave as u64 - waves[0] as u64);
-                start + change
-            })
-        }
-        _ => {
-            let folded = x.abs().lt(FAST_LIMIT).likely(
-                || waves.map(|wave| fold(x, wave)),
-                || {
-                    let [count, r] = reduce_huge_to_quarters(x);
-                    waves.map(|wave| fold_quarters(count, r, wave))
-                },
-            );
-            folded.map(folded_sine)
-        }
+    if accuracy == Strict {
+        let angle = Angle::new(x, waves[0]);
+        return waves.map(|wave| {
+            let [start, change] = angle.sine(wave as u64 - waves[0] as u64);
+            start + change
+        });
     }
+    let steps = waves.map(|wave| Steps { per_turn: 2.0, phase: f64::from(wave as u8) / 2.0 });
+    // Each half turn changes the sign.
+    let fold = |[count, r]: [_; 2]| r ^ lowest_bit_as_sign(count).float();
+    let folded = is_moderate(x, accuracy).likely(
+        || steps.map(|steps| fold(steps.reduce(x, accuracy))),
+        || steps.map(|steps| fold(steps.reduce_huge(x, accuracy))),
+    );
+    folded.map(|r| folded_sine(r, accuracy))
 }
 
 pub fn tan(x: Expr, accuracy: Accuracy) -> Expr {
-    match accuracy {
-        Strict => {
-            let angle = Angle::new(x, Wave::Sin);
-            let [sin, cos] = [0, 1].map(|quarters| {
-                let [start, change] = angle.sine(quarters);
-                Pair::ordered_sum(start, change)
-            });
-            sin.over(cos).rounded()
-        }
-        _ => {
-            let moderate = || {
-                let count = x.fma(2.0 * FRAC_1_PI, ROUNDER);
-                [count, less_half_turns(x, (count - ROUNDER) * 0.5)]
-            };
-            let [count, r] = x.abs().lt(FAST_LIMIT).likely(moderate, || reduce_huge_to_quarters(x));
-            let square = r * r;
-            let r_cot = square.horner(&COT).fma(square, 1.0);
-            let odd = is_odd(count.bits());
-            odd.select(-r_cot, r) / odd.select(r, r_cot)
-        }
+    if accuracy == Strict {
+        let angle = Angle::new(x, Wave::Sin);
+        let [sin, cos] = [0, 1].map(|quarters| {
+            let [start, change] = angle.sine(quarters);
+            Pair::ordered_sum(start, change)
+        });
+        return sin.over(cos).rounded();
     }
+    let steps = Steps { per_turn: 4.0, phase: 0.0 };
+    let [count, r] = is_moderate(x, accuracy)
+        .likely(|| steps.reduce(x, accuracy), || steps.reduce_huge(x, accuracy));
+    let square = r * r;
+    let r_cot = square.horner(COT[accuracy]).fma(square, 1.0);
+    let odd = lowest_bit_as_sign(count).int_lt(0);
+    odd.select(-r_cot, r) / odd.select(r, r_cot)
 }
 
-/// The sine within a quarter turn of zero, to 4 ULP.
-pub fn folded_sine(r: Expr) -> Expr {
-    let square = r * r;
+/// The sine within a quarter turn of zero.
+pub fn folded_sine(r: Expr, accuracy: Accuracy) -> Expr {
+    // Tilting the roundings of the square keeps every float near the crest from exceeding one.
+    let square = r.width.pick(r * r, r.fma(r, two_to(-26)));
     // Adding zero makes the cube of -0 positive, so that the result is -0.
-    r.fma(square, 0.0).fma(square.horner(&SIN_WIDE), r)
+    r.fma(square, 0.0).fma(square.horner(SIN_WIDE[accuracy]), r)
+}
+
+fn lowest_bit_as_sign(count: Expr) -> Expr {
+    count.bits() << u64::from(count.width.sign().ilog2())
 }
 
 /// `index pi/8 + r - excess`. With this sign of the excess, the sine of -0 comes out as -0.
@@ -83,23 +86,25 @@ struct Angle<'a> {
 
 impl<'a> Angle<'a> {
     fn new(x: Expr<'a>, wave: Wave) -> Self {
+        let rounder = x.width.rounder() + 4.0 * f64::from(wave as u8);
         let moderate = || {
-            let rounder = ROUNDER + 4.0 * f64::from(wave as u8);
             let count = x.fma(8.0 * FRAC_1_PI, rounder);
             let k = count - rounder;
-            let [first, second, third] = PI_SHORT_PARTS.map(|part| part / 8.0);
+            let [first, second, third] = [0, 1, 2].map(|i| PI_SHORT_PARTS[i] / 8.0);
             // Both `head` and `k * second` are exact, since k has at most 25 bits.
             let head = k.fma(-first, x);
             let r = k.fma(-second, head);
             [count, r, k.fma(third, k.fma(second, r - head))]
         };
         let huge = || {
-            let (count, turns) = reduce_huge(x, 16.0, wave);
-            let [high, low] = PI.map(|part| -2.0 * part);
-            let r = turns.high * -high;
-            [count, r, turns.low.fma(high, turns.high.fma(low, turns.high.fma(high, r)))]
+            let turns = Turns::new(x, Strict);
+            let count = turns.estimate() + rounder / 16.0;
+            let rest = turns.long_less(count - rounder / 16.0);
+            let [high, low] = [0, 1].map(|i| -2.0 * PI[Strict][i]);
+            let r = -rest.high * high;
+            [count, r, rest.low.fma(high, rest.high.fma(low, rest.high.fma(high, r)))]
         };
-        let [count, r, excess] = x.abs().lt(two_to(23)).likely(moderate, huge);
+        let [count, r, excess] = is_moderate(x, Strict).likely(moderate, huge);
         Angle { index: count.bits(), r, excess }
     }
 
@@ -110,67 +115,94 @@ impl<'a> Angle<'a> {
         let (sin, cos) = (index.lookup(SINES), index.lookup(COSINES));
         let square = r * r;
         // By how much the sine of the rest falls short of r, and its cosine of one.
-        let sin_deficit = (r * square).fma(square.horner(&SIN_NARROW.map(|c| -c)), excess);
-        let cos_deficit = square.fma(square.horner(&COS_NARROW), index.lookup(SINE_EXCESSES));
+        let negated: Vec<f64> = SIN_NARROW.iter().map(|c| -c).collect();
+        let sin_deficit = (r * square).fma(square.horner(&negated), excess);
+        let cos_deficit = square.fma(square.horner(COS_NARROW), index.lookup(SINE_EXCESSES));
         [sin, cos.fma(r, -sin.fma(cos_deficit, cos * sin_deficit))]
     }
 }
 
-/// The angle within a quarter turn of zero whose sine is the wave at x.
-fn fold(x: Expr, wave: Wave) -> Expr {
-    let count = match wave {
-        Wave::Sin => x.fma(FRAC_1_PI, ROUNDER),
-        Wave::Cos => x.fma(FRAC_1_PI, 0.5) + ROUNDER,
-    };
-    let k = if wave == Wave::Sin { count - ROUNDER } else { count - ROUNDER - 0.5 };
-    less_half_turns(x, k) ^ (count.bits() << 63).float()
+/// Equal steps around the circle, which start `phase` of a step before zero. Reducing by them gives the
+/// nearest count, in the low bits of a number, and the angle that remains.
+#[derive(Clone, Copy)]
+struct Steps {
+    per_turn: f64,
+    phase: f64,
 }
 
-fn less_half_turns<'a>(x: Expr<'a>, k: Expr<'a>) -> Expr<'a> {
-    PI_PARTS.iter().fold(x, |r, &part| k.fma(-part, r))
+impl Steps {
+    /// The count for `x factor` steps, and where it stands.
+    fn nearest(self, x: Expr, factor: f64) -> [Expr; 2] {
+        let rounder = x.width.rounder();
+        if self.phase == 0.0 {
+            let count = x.fma(factor, rounder);
+            return [count, count - rounder];
+        }
+        let count = x.fma(factor, self.phase) + rounder;
+        [count, count - rounder - self.phase]
+    }
+
+    fn reduce(self, x: Expr, accuracy: Accuracy) -> [Expr; 2] {
+        let half_turns = 2.0 / self.per_turn;
+        let [count, k] = self.nearest(x, FRAC_1_PI / half_turns);
+        [count, PI_PARTS[accuracy].iter().fold(x, |r, &part| k.fma(-part * half_turns, r))]
+    }
+
+    fn reduce_huge(self, x: Expr, accuracy: Accuracy) -> [Expr; 2] {
+        let turns = Turns::new(x, accuracy);
+        let [count, k] = self.nearest(turns.estimate(), self.per_turn);
+        let [high, low] = [0, 1].map(|i| 2.0 * PI[accuracy][i]);
+        let taken = k * (1.0 / self.per_turn);
+        if accuracy.is_loose() {
+            return [count, turns.less(taken) * high];
+        }
+        let rest = turns.long_less(taken);
+        [count, rest.high.fma(high, rest.high.fma(low, rest.low * high))]
+    }
 }
 
-/// [`fold`] for a count of quarter turns and the angle that remains.
-fn fold_quarters<'a>(count: Expr<'a>, r: Expr<'a>, wave: Wave) -> Expr<'a> {
-    let count = if wave == Wave::Sin { count.bits() } else { count.bits().int_add(1) };
-    is_odd(count).select(FRAC_PI_2 - r.abs(), r).times_sign_of((count << 62).float())
-}
-
-fn is_odd(integer: Expr) -> Expr {
-    (integer << 63).int_lt(0)
-}
-
-fn reduce_huge_to_quarters(x: Expr) -> [Expr; 2] {
-    let (count, turns) = reduce_huge(x, 4.0, Wave::Sin);
-    [count, turns.high.fma(2.0 * PI[0], turns.low * (2.0 * PI[0]))]
-}
-
-/// Payne and Hanek's reduction. Gives the nearest count of `steps`ths of a turn, in the low bits of a
-/// double, and the turns that remain, to full relative precision. They are NaN unless x is finite.
+/// Payne and Hanek's reduction: `x / 2 pi`, but for whole turns, as `start + x (parts[0] + ...)`. It is
+/// NaN unless x is finite, and needs a size of at least two.
 ///
-/// The digits of `1 / 2 pi` and the halves of x are so short that the products of one place sum
-/// exactly. Whole turns and steps leave the running sum at once, so it rounds only when it has more
-/// significant bits than a double.
-fn reduce_huge(x: Expr, steps: f64, wave: Wave) -> (Expr, Pair) {
-    let zero_or_nan = x * 0.0;
-    let x = x.fma(two_to(-200), zero_or_nan);
-    let upper = x & (u64::MAX << 26);
-    let lower = x - upper;
-    let rounder = (ROUNDER + steps / 4.0 * f64::from(wave as u8)) / steps;
-    let initial = [x.integer(0), x.constant(rounder), zero_or_nan, zero_or_nan];
-    let [_, count, high, low] = Expr::iterate(
-        initial,
-        |[place, ..]| (upper * place.int_add(1).lookup(TURNS_PER_RADIAN)).abs().gt(two_to(-140)),
-        |[place, count, high, low]| {
-            let next = place.int_add(1);
-            let term =
-                lower.fma(place.lookup(TURNS_PER_RADIAN), upper * next.lookup(TURNS_PER_RADIAN));
-            let term = term - term.rint();
-            // A tiny term takes a step only once `high` is past the middle, where that is exact.
-            let stepped = high.fma(1.0 - two_to(-20), term) + count;
-            let sum = Pair::ordered_sum(high - (stepped - count), term);
-            [next, stepped, sum.high, low + sum.low]
-        },
-    );
-    (count, Pair { high, low })
+/// The exponent of x selects four parts of `1 / 2 pi`, without the digits that give only whole turns.
+/// The product with the first rounds to whole turns too, so just its rounding error counts.
+struct Turns<'a> {
+    x: Expr<'a>,
+    start: Expr<'a>,
+    parts: [Expr<'a>; 3],
+}
+
+impl<'a> Turns<'a> {
+    fn new(x: Expr<'a>, accuracy: Accuracy) -> Self {
+        let group = x.bits() >> x.width.pick(57, 26);
+        let [first, parts @ ..] =
+            [TURNS_0, TURNS_1, TURNS_2, TURNS_3].map(|table| group.lookup(table[accuracy]));
+        // The tables are as much larger, which keeps their last parts from underflowing.
+        let x = x * two_to(-96);
+        Turns { x, start: Pair::product(x, first).low, parts }
+    }
+
+    /// Good to a small share of a step.
+    fn estimate(&self) -> Expr<'a> {
+        self.x.fma(self.parts[0], self.start)
+    }
+
+    /// The first two terms less the steps nearest to the estimate, in two exact parts. The rounded product has no
+    /// finer places than `start`, and cancels against the steps.
+    fn leading_less(&self, steps: Expr<'a>) -> Pair<'a> {
+        let product = Pair::product(self.x, self.parts[0]);
+        Pair::ordered_sum(product.high - steps + self.start, product.low)
+    }
+
+    /// What remains after those steps. A sum rounds only if no later one cancels.
+    fn less(&self, steps: Expr<'a>) -> Expr<'a> {
+        self.x.fma(self.parts[2], self.x.fma(self.parts[1], self.leading_less(steps).high))
+    }
+
+    /// The same to twice the precision.
+    fn long_less(&self, steps: Expr<'a>) -> Pair<'a> {
+        let (leading, next) = (self.leading_less(steps), Pair::product(self.x, self.parts[1]));
+        let sum = Pair::ordered_sum(leading.high, next.high);
+        sum.plus_low(leading.low + self.x.fma(self.parts[2], next.low))
+    }
 }

@@ -44,6 +44,19 @@ impl Width {
         self.pick(1023, 127)
     }
 
+    pub fn least_normal(self) -> f64 {
+        two_to(1 - self.most_exponent())
+    }
+
+    pub fn greatest(self) -> f64 {
+        self.below(f64::INFINITY)
+    }
+
+    /// The next number below a positive one.
+    pub fn below(self, value: f64) -> f64 {
+        self.decode(self.encode(value) - 1)
+    }
+
     /// Adding this to a number below a third of it rounds that to a whole one, which stands in the
     /// sum's low bits.
     pub fn rounder(self) -> f64 {
