@@ -81,7 +81,18 @@ impl Grid {
     pub fn in_memory(name: &str, axes: Vec<Axis>, array: HostArray) -> Result<Grid, Error> {
         let is_float = !array.is_double;
         let field = Field { name: name.into(), is_float, fits_float: is_float, packing: None };
-        Grid::new(format!("the grid `{name}`"), axes, vec![field], Arc::new(array))
+        let shape = array.shape;
+        let grid = Grid::new(format!("the grid `{name}`"), axes, vec![field], Arc::new(array))?;
+        match (0..MAX_AXES).find(|&d| shape[d] != grid.data.shape[d]) {
+            None => Ok(grid),
+            Some(d) => Err(format!(
+                "{} has {} coordinates along axis {}, but {} values",
+                grid.title,
+                grid.data.shape[d],
+                d + 1,
+                shape[d]
+            )),
+        }
     }
 
     pub(crate) fn new(
