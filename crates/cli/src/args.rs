@@ -92,7 +92,7 @@ pub struct Eval {
     /// How many threads; 0, the default, is one for each core
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
-    /// Write to this file, not to standard output: NumPy's format if it ends in .npy, else CSV
+    /// Write to this file, not to standard output: NumPy's format if it ends in .npy, NetCDF (of a --grid) if in .nc, else CSV
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]

@@ -3,6 +3,7 @@
 use crate::args::Eval;
 use crate::failure::{Failure, Result, tell};
 use crate::points::{self, Columns};
+use crate::progress::Progress;
 use crate::results::{self, Results};
 use oribi::{Kernel, Options};
 
@@ -11,7 +12,8 @@ const BLOCK_VALUES: usize = 1 << 18;
 
 pub fn run(args: &Eval) -> Result<()> {
     if let Some(output) = &args.output {
-        results::check_path(output, [&args.subject.file].into_iter().chain(&args.points.points))?;
+        let inputs = [&args.subject.file].into_iter().chain(&args.points.points);
+        results::check_path(output, inputs, &args.points.grid)?;
     }
     let kernel = compile(args)?;
     if !args.points.is_given() && !kernel.inputs().is_empty() {
@@ -24,7 +26,8 @@ pub fn run(args: &Eval) -> Result<()> {
     let coordinates = points.coordinates();
     let coordinate_names = coordinates.iter().map(|&input| &kernel.inputs()[input]);
     let names: Vec<&String> = coordinate_names.chain(kernel.outputs()).collect();
-    let mut results = Results::create(args.output.as_deref(), &names)?;
+    let mut results = Results::create(args.output.as_deref(), &names, &args.points.grid)?;
+    let mut progress = Progress::new(points.total(), !results.go_to_terminal());
 
     let block_rows = BLOCK_VALUES.div_ceil(kernel.inputs().len() + kernel.outputs().len());
     let mut inputs = Columns::new(kernel.inputs().len(), block_rows);
@@ -38,6 +41,7 @@ pub fn run(args: &Eval) -> Result<()> {
         kernel.eval(&inputs, &mut outputs.first_mut(rows))?;
         let printed = coordinates.iter().map(|&input| inputs[input]).chain(outputs.first(rows));
         results.write(&printed.collect::<Vec<_>>())?;
+        progress.advance(rows);
     }
 }
 

@@ -7,6 +7,7 @@ mod disassemble;
 mod eval;
 mod failure;
 mod points;
+mod progress;
 mod results;
 mod show;
 

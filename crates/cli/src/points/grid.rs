@@ -8,10 +8,10 @@ const MAX_POINTS: u64 = 1_000_000_000_000;
 
 #[derive(Clone)]
 pub struct Axis {
-    name: String,
+    pub name: String,
     first: f64,
     last: f64,
-    count: u64,
+    pub count: u64,
 }
 
 type Parsed<T> = std::result::Result<T, String>;
@@ -41,7 +41,7 @@ impl Axis {
         Ok(Axis { name, first, last, count: count as u64 })
     }
 
-    fn value(&self, index: u64) -> f64 {
+    pub fn value(&self, index: u64) -> f64 {
         let Axis { first, last, .. } = *self;
         let (before, after) = (index as f64, (self.count - 1 - index) as f64);
         if before == 0.0 || after == 0.0 {
@@ -123,6 +123,10 @@ impl Points for Grid {
         }
         self.done += rows as u64;
         Ok(rows)
+    }
+
+    fn total(&self) -> Option<u64> {
+        Some(self.total)
     }
 
     fn coordinates(&self) -> Vec<usize> {

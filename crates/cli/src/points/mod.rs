@@ -19,6 +19,11 @@ pub trait Points {
     /// Fills the block, which has a column for each input, as far as there are points. Gives their number.
     fn read(&mut self, block: &mut Columns) -> Result<usize>;
 
+    /// The number of all points, if it is known before they are read.
+    fn total(&self) -> Option<u64> {
+        None
+    }
+
     /// The inputs that are printed before the outputs.
     fn coordinates(&self) -> Vec<usize> {
         Vec::new()

@@ -90,6 +90,10 @@ fn layout(header: &Header, size: u64, inputs: &[String]) -> std::result::Result<
 }
 
 impl Points for Array {
+    fn total(&self) -> Option<u64> {
+        Some(self.layout.rows)
+    }
+
     fn read(&mut self, block: &mut Columns) -> Result<usize> {
         let Layout { data_start, rows: total, stride, ref columns } = self.layout;
         let rows = (total - self.done).min(block.capacity() as u64) as usize;

@@ -66,7 +66,7 @@ fn unwise_names_are_refused() {
     desk.write("p.csv", "x,y\n1,2\n");
     desk.refuses("oribi eval echo.oribi --points p.csv -o ./p.csv", 2, "is an input");
     desk.refuses(&format!("{ONE} -o echo.oribi"), 2, "is an input");
-    desk.refuses(&format!("{ONE} -o results.xlsx"), 2, "the formats are CSV and .npy");
+    desk.refuses(&format!("{ONE} -o results.xlsx"), 2, "the formats are CSV, .npy and .nc");
     desk.refuses(&format!("{ONE} -o missing/results.csv"), 1, "cannot write missing/results.csv");
     assert_eq!(desk.read("p.csv"), "x,y\n1,2\n");
 }

@@ -38,7 +38,7 @@ struct Contents {
 impl Cache {
     pub const DEFAULT_CAP: usize = 1 << 30;
 
-    /// A cache of its own, which holds at most `cap` bytes, or one piece if that is larger.
+    /// A cache of its own, which holds at most `cap` bytes and the piece that is being cut.
     pub fn new(cap: usize) -> Cache {
         Cache(Arc::new(Shared { cap, contents: Mutex::default() }))
     }

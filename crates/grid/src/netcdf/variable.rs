@@ -41,7 +41,12 @@ impl Variable {
                 region.rows().for_each(|row| take(row, &bytes[dot(row, *strides)..][..row_bytes]));
             }
             Storage::Plain { offset, strides } => {
-                let rows: Vec<_> = region.rows().map(|row| (row, dot(row, *strides))).collect();
+                // The elements of a record variable with one dimension lie a record apart.
+                let (rows, row_bytes): (Vec<_>, _) = match strides[0] == self.element_size {
+                    true => (region.rows().collect(), row_bytes),
+                    false => (region.indices().collect(), self.element_size),
+                };
+                let rows: Vec<_> = rows.into_iter().map(|row| (row, dot(row, *strides))).collect();
                 for run in
                     rows.chunk_by(|(_, this), (_, next)| next - this <= row_bytes + GAP_BYTES)
                 {

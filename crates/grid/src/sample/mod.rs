@@ -92,12 +92,14 @@ impl Sampler {
         })
     }
 
-    /// The function that gives one field. `parameters[d]` is the parameter that runs along axis `d`.
+    /// The function that gives one field. `parameters[d]` is the parameter that runs along axis `d`;
+    /// an axis of one node may share any other's.
     pub fn function(&self, field: usize, outside: Outside, parameters: &[usize]) -> Func {
-        let mut b = Builder::new(vec![Type::F64; parameters.len()]);
+        let count = parameters.iter().max().map_or(0, |last| last + 1);
+        let mut b = Builder::new(vec![Type::F64; count]);
         let point: Vec<Value> = parameters.iter().map(|&number| b.param(number)).collect();
         let value = self.look_up(&mut b, &point, field, outside);
-        b.finish(&[value])
+        Func { keeps_doubles: true, ..b.finish(&[value]) }
     }
 
     fn look_up(&self, b: &mut Builder, point: &[Value], field: usize, outside: Outside) -> Value {
