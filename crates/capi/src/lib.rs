@@ -6,4 +6,7 @@
 
 mod boundary;
 mod eval;
+/// cbindgen:ignore
+mod impalajit;
 mod kernel;
+mod notice;

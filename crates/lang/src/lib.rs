@@ -63,6 +63,7 @@ pub struct Signature {
     pub params: Vec<String>,
     /// An unnamed output takes the function's name.
     pub outputs: Vec<String>,
+    pub names_its_outputs: bool,
     /// The name in the function's definition.
     pub span: Span,
 }

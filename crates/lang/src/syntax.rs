@@ -287,7 +287,8 @@ impl<'a> Source<'a> {
     pub fn signature(&self, function: ItemId) -> Signature {
         let Item { name, params, outputs, .. } = self.item(function).clone();
         let (name, span) = (self.spelling(name).to_owned(), self.span(name));
-        let outputs = if outputs.is_empty() { vec![name.clone()] } else { self.spell(outputs) };
-        Signature { name, params: self.spell(params), outputs, span }
+        let names_its_outputs = !outputs.is_empty();
+        let outputs = if names_its_outputs { self.spell(outputs) } else { vec![name.clone()] };
+        Signature { name, params: self.spell(params), outputs, names_its_outputs, span }
     }
 }

@@ -80,13 +80,17 @@ pub struct Diagnostic {
     column: usize,
     message: String,
     rendered: String,
+    unknown_variable: Option<String>,
 }
 
 impl Diagnostic {
     pub(crate) fn new(found: &oribi_lang::Diagnostic, file: &str, text: &str) -> Diagnostic {
         let (line, column) = found.span.position(text);
         let rendered = found.render(file, text);
-        Diagnostic { file: file.to_owned(), line, column, message: found.message.clone(), rendered }
+        let unknown_variable = (found.kind == oribi_lang::Kind::UnknownVariable)
+            .then(|| text[found.span.range()].to_owned());
+        let (file, message) = (file.to_owned(), found.message.clone());
+        Diagnostic { file, line, column, message, rendered, unknown_variable }
     }
 
     /// The name of the source.
@@ -107,6 +111,12 @@ impl Diagnostic {
     /// What is wrong, without the place.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// The name, if the fault is that no such variable exists.
+    #[doc(hidden)]
+    pub fn unknown_variable(&self) -> Option<&str> {
+        self.unknown_variable.as_deref()
     }
 }
 

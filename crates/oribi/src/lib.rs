@@ -36,7 +36,7 @@ pub use source::{Entry, Function, MachineCode, Source};
 pub use target::{Isa, Math};
 
 #[doc(hidden)]
-pub use error::unknown_name;
+pub use {error::unknown_name, source::read_text};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

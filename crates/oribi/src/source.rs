@@ -26,6 +26,7 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct Source {
     name: String,
+    text: String,
     module: Module,
     signatures: Vec<Signature>,
     warnings: Arc<[Diagnostic]>,
@@ -48,6 +49,7 @@ impl Source {
         with_default_fp(|| match oribi_lang::compile(text, dialect) {
             Ok(program) => Ok(Source {
                 name: name.to_owned(),
+                text: text.to_owned(),
                 module: program.module,
                 signatures: program.functions,
                 warnings: program.warnings.iter().map(locate).collect(),
@@ -58,18 +60,17 @@ impl Source {
 
     /// Reads and checks a file.
     pub fn load(path: impl AsRef<Path>) -> Result<Source, Error> {
-        const LIMIT: usize = oribi_lang::MAX_SOURCE_BYTES;
-        let name = path.as_ref().to_string_lossy();
-        let mut bytes = Vec::with_capacity(4096);
-        File::open(&path)
-            .and_then(|file| file.take(LIMIT as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::new(ErrorKind::File, format!("cannot read {name}: {cause}")))?;
-        if bytes.len() > LIMIT {
-            let message =
-                format!("{name} is larger than {} MiB, the limit for a source", LIMIT >> 20);
-            return Err(Error::new(ErrorKind::File, message));
-        }
-        Source::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0)
+        Source::parse(&path.as_ref().to_string_lossy(), &read_text(path.as_ref())?)
+    }
+
+    /// What messages call it: for a file, its path.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text, as it was given or read.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// What is allowed in the text but probably not meant.
@@ -99,6 +100,21 @@ impl Source {
             Error::new(ErrorKind::Options, format!("{}: {fault}", self.name))
         })
     }
+}
+
+/// The text of a user's file.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    const LIMIT: usize = oribi_lang::MAX_SOURCE_BYTES;
+    let name = path.to_string_lossy();
+    let mut bytes = Vec::with_capacity(4096);
+    File::open(path)
+        .and_then(|file| file.take(LIMIT as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::new(ErrorKind::File, format!("cannot read {name}: {cause}")))?;
+    if bytes.len() > LIMIT {
+        let message = format!("{name} is larger than {} MiB, the limit for a source", LIMIT >> 20);
+        return Err(Error::new(ErrorKind::File, message));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// One function of a [`Source`].
@@ -144,6 +160,11 @@ impl<'a> Function<'a> {
     /// The names of its outputs, in declared order. An unnamed output has the function's name.
     pub fn outputs(&self) -> &'a [String] {
         &self.source.signatures[self.index].outputs
+    }
+
+    /// Whether it declares its outputs, as in `f(x) -> (a, b)`.
+    pub fn names_its_outputs(&self) -> bool {
+        self.source.signatures[self.index].names_its_outputs
     }
 
     /// Compiles it to run on this processor.

@@ -1,0 +1,41 @@
+# The install. Every file finds the others by a relative path, so the prefix can be moved.
+
+include(CMakePackageConfigHelpers)
+set(packages "${CMAKE_INSTALL_LIBDIR}/cmake")
+
+file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+list(TRANSFORM system_libraries PREPEND -l OUTPUT_VARIABLE system_flags)
+list(JOIN system_flags " " system_flags)
+
+function(oribi_install_pkg_config name version description)
+  configure_file(cmake/packages/library.pc.in ${name}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+
+function(oribi_install_version name version)
+  set(file "${PROJECT_BINARY_DIR}/${name}ConfigVersion.cmake")
+  write_basic_package_version_file("${file}" VERSION ${version} COMPATIBILITY SameMajorVersion)
+  install(FILES "${file}" DESTINATION "${packages}/${name}")
+endfunction()
+
+if(ORIBI_COMMAND)
+  install(PROGRAMS "${oribi_command}" TYPE BIN)
+endif()
+install(TARGETS oribi_static oribi_shared EXPORT oribi)
+install(FILES include/oribi.h include/oribi.hpp include/oribi.f90 TYPE INCLUDE)
+install(DIRECTORY include/oribi TYPE INCLUDE)
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/oribi")
+install(EXPORT oribi NAMESPACE oribi:: FILE oribiTargets.cmake DESTINATION "${packages}/oribi")
+install(FILES cmake/packages/oribiConfig.cmake cmake/fortran.cmake DESTINATION "${packages}/oribi")
+oribi_install_version(oribi ${PROJECT_VERSION})
+oribi_install_pkg_config(oribi ${PROJECT_VERSION} "A run-time compiler for simulation codes")
+
+if(ORIBI_IMPALAJIT)
+  install(TARGETS oribi_impalajit EXPORT impalajit)
+  install(FILES include/impalajit.hh include/impalajit.f90 TYPE INCLUDE)
+  install(DIRECTORY include/impalajit TYPE INCLUDE)
+  install(EXPORT impalajit NAMESPACE impalajit:: FILE impalajitConfig.cmake DESTINATION "${packages}/impalajit")
+  install(FILES cmake/packages/ImpalaJIT-LLVMConfig.cmake DESTINATION "${packages}/ImpalaJIT-LLVM")
+  oribi_install_version(ImpalaJIT-LLVM 1.0.0)
+  oribi_install_pkg_config(impalajit 0.9 "Oribi's drop-in for ImpalaJIT")
+endif()

@@ -1,0 +1,58 @@
+"""Oribi compiles a function, given as text, into vector code that runs on NumPy arrays.
+
+>>> import oribi
+>>> speed = oribi.compile("speed(depth) { return 1800 + 0.5 * depth; }")
+>>> speed([0, 1000, 2000])
+array([1800., 2300., 2800.])
+"""
+
+from __future__ import annotations
+
+import os
+import warnings
+
+from . import _native
+from ._errors import Diagnostic, Error, FileError, OptionError, SourceError, SourceWarning
+from ._native import Kernel, __version__
+
+__all__ = [
+    "Diagnostic",
+    "Error",
+    "FileError",
+    "Kernel",
+    "OptionError",
+    "SourceError",
+    "SourceWarning",
+    "__version__",
+    "compile",
+    "load",
+]
+
+
+def compile(text: str, function: str | None = None, **options: object) -> Kernel:
+    """Compile a function of a text. `function` may be left out where there is only one.
+
+    The options are those of every interface, such as `isa="avx2"`, `math="fast"`, `threads=4` and
+    `outputs=["rho", "mu"]`. One that is left out or None comes from ORIBI_OPTIONS, or has its default.
+    """
+    return _warn(_native.compile(text, function, _settings(options)))
+
+
+def load(path: str | os.PathLike[str], function: str | None = None, **options: object) -> Kernel:
+    """As `compile`, for the text of a file."""
+    return _warn(_native.load(os.fsdecode(path), function, _settings(options)))
+
+
+def _settings(options: dict[str, object]) -> list[tuple[str, str]]:
+    """The options in their text form, in which colons separate the items of a list."""
+    return [
+        (name, ":".join(map(str, value)) if isinstance(value, (list, tuple)) else str(value))
+        for name, value in options.items()
+        if value is not None
+    ]
+
+
+def _warn(kernel: Kernel) -> Kernel:
+    for warning in kernel.warnings:
+        warnings.warn(str(warning), SourceWarning, stacklevel=3)
+    return kernel

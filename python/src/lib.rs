@@ -1,0 +1,23 @@
+//! `oribi._native`, the compiled part of the Python package. `oribi/_native.pyi` describes it.
+
+mod arguments;
+mod array;
+mod call;
+mod errors;
+mod kernel;
+mod walk;
+
+use pyo3::prelude::*;
+
+/// One item for each input or output. Most calls allocate nothing but their results.
+type PerArray<T> = smallvec::SmallVec<[T; 8]>;
+type PerAxis<T> = smallvec::SmallVec<[T; 4]>;
+
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<kernel::Kernel>()?;
+    module.add_function(wrap_pyfunction!(kernel::compile, module)?)?;
+    module.add_function(wrap_pyfunction!(kernel::load, module)?)?;
+    module.add_function(wrap_pyfunction!(kernel::restore, module)?)
+}
