@@ -187,7 +187,9 @@ def logarithms() -> Iterator[str]:
     )
     yield table("LOG_TAILS", "What the heads lack.", {w: t.tails for w, t in tables.items()})
     yield floats(
-        "LN_2_SHORT", "ln 2, cut like the heads, and the rest.", {w: t.ln_2 for w, t in tables.items()}
+        "LN_2_SHORT",
+        "ln 2, cut like the heads, and the rest.",
+        {w: t.ln_2 for w, t in tables.items()},
     )
     yield pair("LOG2_E", "1 / ln 2", 1 / LN2)
     yield floats(
@@ -351,7 +353,9 @@ def arcs() -> Iterator[str]:
         adjust=lambda key, poly: key.pinned(poly, mpf(1), key.rounded(mp.pi / 4)),
     )
     yield floats(
-        "HALF_PI_FACTORS", "Two floats whose product is pi/2 to 37 bits.", {SINGLE: half_pi_factors()}
+        "HALF_PI_FACTORS",
+        "Two floats whose product is pi/2 to 37 bits.",
+        {SINGLE: half_pi_factors()},
     )
 
 

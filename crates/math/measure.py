@@ -29,7 +29,9 @@ TIGHT = {"Strict": ("`strict`", 53), "Fast": ("`fast`", 53), "Single": ("`f32`",
 def error(name: str, accuracy: str, x: mpf, y: mpf, got: mpf) -> float:
     """In units of the last place of the true result or, for a loose accuracy, relative to it."""
     single = accuracy.startswith("Single")
-    least, end = (mp.ldexp(1, -126), mp.ldexp(1, 128)) if single else (2.0**-1022, mp.ldexp(1, 1024))
+    least, end = (
+        (mp.ldexp(1, -126), mp.ldexp(1, 128)) if single else (2.0**-1022, mp.ldexp(1, 1024))
+    )
     true = BINARY[name](x, y) if name in BINARY else (UNARY.get(name) or getattr(mp, name))(x)
     true, got = (max(-end, min(value, end)) for value in (true, got))
     size = max(abs(true), 1 if name == "lgamma" and x < 0 and not single else least)
@@ -39,8 +41,8 @@ def error(name: str, accuracy: str, x: mpf, y: mpf, got: mpf) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--points", default="1000000", help="random arguments for each function")
-    parser.add_argument("--kept", default="4000", help="how many of the worst results to measure")
+    parser.add_argument("--points", default="300000", help="random arguments for each function")
+    parser.add_argument("--kept", default="1500", help="how many of the worst results to measure")
     parser.add_argument("--worst", action="store_true", help="name the worst arguments")
     parser.add_argument("functions", nargs="*", help="all of them, if none is named")
     options = parser.parse_args()

@@ -4,7 +4,7 @@ use crate::exp::power_of_two;
 use crate::expr::{Expr, INF};
 use crate::width::two_to;
 
-/// For a size, which has no sign.
+/// It fails for a negative number.
 pub fn is_finite_nonzero(size: Expr) -> Expr {
     size.within(size.width.decode(1), INF)
 }

@@ -10,6 +10,7 @@ use crate::exp::{exp, overflowed};
 use crate::expr::{Expr, INF, function};
 use crate::log::{Method, Split, is_splittable, raising_places};
 use crate::pair::Pair;
+use crate::roots::power_near_thirds;
 use crate::width::two_to;
 use oribi_ir::Func;
 
@@ -80,16 +81,25 @@ pub fn with_exponent(y: f64, accuracy: Accuracy) -> Option<Func> {
     let in_halves = (2.0 * y).fract() == 0.0;
     let within_bound = match accuracy {
         Strict | Single => [-1.0, 0.0, 0.5, 1.0, 2.0].contains(&y),
-        Fast => in_halves && (-3.0..=5.0).contains(&y) && y != 4.5,
-        _ => in_halves && y.abs() <= MOST_FACTORS,
+        Fast if in_halves => (-3.0..=5.0).contains(&y) && y != 4.5,
+        Fast => {
+            [-1.25, -0.25, 0.25, 0.75, 1.25].contains(&y)
+                || is_in_thirds(y, accuracy) && y.abs() < 2.0
+        }
+        _ => ((4.0 * y).fract() == 0.0 || is_in_thirds(y, accuracy)) && y.abs() <= MOST_FACTORS,
     };
     if within_bound {
-        Some(function(accuracy.width(), |[x]| [by_products(x, y)]))
+        Some(function(accuracy.width(), |[x]| [by_products(x, y, accuracy)]))
     } else if (3.0..=MOST_FACTORS).contains(&y) && y.fract() == 0.0 {
         Some(function(accuracy.width(), |[x]| [by_long_products(x, y as i32)]))
     } else {
         None
     }
+}
+
+/// Whether y is the number nearest to some thirds.
+fn is_in_thirds(y: f64, accuracy: Accuracy) -> bool {
+    accuracy.width().encode((3.0 * y).round() / 3.0) == accuracy.width().encode(y)
 }
 
 /// The loop of [`made_ordinary`], unrolled. Each high part is the rounded power, so none overflows early.
@@ -107,8 +117,8 @@ fn by_long_products(x: Expr, n: i32) -> Expr {
     if n % 2 == 1 { magnitude | x.sign_bit() } else { magnitude }
 }
 
-/// For a whole or half y. Each product or quotient moves the same way, so none leaves the range early.
-fn by_products(x: Expr, y: f64) -> Expr {
+/// For y in quarters or thirds. Each product or quotient moves the same way, so none leaves the range early.
+fn by_products(x: Expr, y: f64, accuracy: Accuracy) -> Expr {
     let whole = y.trunc() as i32;
     if y.fract() == 0.0 {
         return match whole {
@@ -118,7 +128,15 @@ fn by_products(x: Expr, y: f64) -> Expr {
             _ => whole_power(1.0 / x, -whole - 1) / x,
         };
     }
-    let (size, root) = (x.abs(), square_root(x));
+    let size = x.abs();
+    let root = match y.abs().fract() {
+        0.25 => square_root(x).sqrt(),
+        0.5 => square_root(x),
+        0.75 => square_root(x) * square_root(x).sqrt(),
+        // The square root has the same special cases.
+        fraction => is_finite_nonzero(x)
+            .mostly(|| power_near_thirds(x, fraction, accuracy), || square_root(x)),
+    };
     if y > 0.0 {
         (0..whole).fold(root, |power, _| power * size)
     } else {

@@ -1,20 +1,25 @@
 //! The cube root and the hypotenuse.
 
 use crate::Accuracy;
-use crate::constants::{CBRT, CBRT_FACTORS};
+use crate::constants::{CBRT, CBRT_FACTORS, LN_2};
 use crate::exact::{is_finite_nonzero, normalised};
 use crate::exp::power_of_two;
 use crate::expr::{Expr, INF};
 use crate::pair::Pair;
 use crate::width::two_to;
 
+/// The quotient, the remainder, and the cube root of two to that remainder.
+fn divided_by_three(exponent: Expr, accuracy: Accuracy) -> (Expr, Expr, Expr) {
+    let third = exponent.fma(1.0 / 3.0, -1.0 / 3.0).rint();
+    let rest = third.fma(-3.0, exponent);
+    (third, rest, (rest + exponent.width.rounder()).bits().lookup(CBRT_FACTORS[accuracy]))
+}
+
 pub fn cbrt(x: Expr, accuracy: Accuracy) -> Expr {
     let finite = || {
         let [mantissa, exponent] = normalised(x.abs());
-        let third = exponent.fma(1.0 / 3.0, -1.0 / 3.0).rint();
-        let rest = third.fma(-3.0, exponent);
+        let (third, rest, factor) = divided_by_three(exponent, accuracy);
         let cube = mantissa * power_of_two(rest);
-        let factor = (rest + x.width.rounder()).bits().lookup(CBRT_FACTORS[accuracy]);
         let guess = mantissa.horner(CBRT[accuracy]) * factor;
         // The root is `guess (1 - d)^(-1/3)`, and the cube of d is negligible.
         let square = Pair::product(guess, guess);
@@ -23,6 +28,22 @@ pub fn cbrt(x: Expr, accuracy: Accuracy) -> Expr {
         (root * power_of_two(third)).times_sign_of(x)
     };
     is_finite_nonzero(x.abs()).mostly(finite, || x)
+}
+
+/// `x^y` to 2 ULP for a positive, finite x, where y misses 1/3 or 2/3 only by a rounding.
+pub fn power_near_thirds<'a>(x: Expr<'a>, y: f64, accuracy: Accuracy) -> Expr<'a> {
+    let thirds = (3.0 * y).round();
+    let raised = |factor: Expr<'a>| if thirds == 1.0 { factor } else { factor * factor };
+    let [mantissa, exponent] = normalised(x);
+    let places = if thirds == 1.0 { exponent } else { exponent + exponent };
+    let (third, rest, factor) = divided_by_three(places, accuracy);
+    let cube = raised(mantissa) * power_of_two(rest);
+    let guess = raised(mantissa.horner(CBRT[accuracy])) * factor;
+    // A step of Halley's method, and what the rounding of y does to so large a number.
+    let square = guess * guess;
+    let step = (-guess).fma(square, cube) / (guess + guess).fma(square, cube);
+    let drift = y.mul_add(3.0, -thirds) / 3.0 * LN_2[accuracy][0];
+    guess.fma(exponent.fma(drift, step), guess) * power_of_two(third)
 }
 
 pub fn hypot<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {

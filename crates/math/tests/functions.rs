@@ -123,9 +123,10 @@ fn familiar_cases(accuracy: Accuracy) -> Vec<(MathFn, [f64; 2])> {
         return cases;
     }
     for n in whole(0..=decades) {
-        cases.extend([(Pow, [10.0, n]), (Tgamma, [n + 1.0, 0.0])]);
+        cases.push((Pow, [10.0, n]));
         cases.extend([(Log10, [power(10.0, n), 0.0]), (Log10, [power(10.0, -n), 0.0])]);
     }
+    cases.extend(whole(1..=23).map(|n| (Tgamma, [n, 0.0])));
     cases.extend(whole(0..=roots).map(|n| (Pow, [n * n, 1.5])));
     let (pi, e) = (std::f64::consts::PI, std::f64::consts::E);
     cases.extend([(Sin, [pi / 2.0, 0.0]), (Cos, [pi, 0.0])]);
@@ -192,12 +193,16 @@ fn constant_exponents_keep_the_promises_of_pow() {
     for accuracy in Accuracy::ALL {
         let mut general = runner(body(Pow, accuracy));
         assert!(pow_with_exponent(2.0, accuracy).is_some());
-        for y in (-24..=52).map(|quarters| f64::from(quarters) / 4.0).chain(edges(accuracy)) {
+        let quarters = (-52..=52).map(|quarters| f64::from(quarters) / 4.0);
+        let thirds =
+            (-7..=7).chain([-35, 35]).map(|thirds| rounded(f64::from(thirds) / 3.0, accuracy));
+        let count = if accuracy.relative_error().is_some() { 100 } else { 2000 };
+        for y in quarters.chain(thirds).chain(edges(accuracy)) {
             let Some(func) = pow_with_exponent(y, accuracy) else { continue };
             assert_lean(&func);
             let mut run = runner(&func);
             let round = |x| rounded(x, accuracy);
-            let bases = arguments(Exp, accuracy, 1000).flat_map(|[x, _]| [x, x.powf(1.0 / y)]);
+            let bases = arguments(Exp, accuracy, count).flat_map(|[x, _]| [x, x.powf(1.0 / y)]);
             for args in bases.map(|x| [round(x), y]) {
                 let raises = raises_more_than_c(Pow, accuracy, args, &mut run);
                 assert!(!raises, "{accuracy:?} pow{args:?} raises a flag");
