@@ -17,16 +17,18 @@ mod select;
 pub use convention::Target;
 pub use emit::Code;
 
-use convention::x86::SystemV;
+use convention::{arm::Aapcs, power::ElfV2, x86::SystemV};
 use oribi_ir::Func;
 
 pub static AVX2: Target = Target { machine: &generated::AVX2, convention: &SystemV };
 pub static AVX512: Target = Target { machine: &generated::AVX512, convention: &SystemV };
+pub static NEON: Target = Target { machine: &generated::NEON, convention: &Aapcs };
+pub static VSX: Target = Target { machine: &generated::VSX, convention: &ElfV2 };
 
 /// The most stack that generated code takes, since hosts run it on threads with little.
 pub const MAX_FRAME_BYTES: u32 = 64 << 10;
 
-/// The function would need more than [`MAX_FRAME_BYTES`] of stack.
+/// The function would need more than [`MAX_FRAME_BYTES`] of stack, or more code than its jumps span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FrameTooLarge;
 

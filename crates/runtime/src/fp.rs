@@ -44,3 +44,48 @@ mod state {
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const csr, options(nostack)) };
     }
 }
+
+#[cfg(target_arch = "aarch64")]
+mod state {
+    use std::arch::asm;
+
+    /// The controls of FPCR above the flags of FPSR: no traps, no flushing, rounding to nearest.
+    pub const DEFAULT: u64 = 0;
+
+    pub fn read() -> u64 {
+        let (controls, flags): (u64, u64);
+        // SAFETY: any program may read these registers.
+        unsafe {
+            asm!("mrs {}, fpcr", "mrs {}, fpsr", out(reg) controls, out(reg) flags, options(nostack))
+        };
+        controls << 32 | flags
+    }
+
+    pub fn write(state: u64) {
+        let (controls, flags) = (state >> 32, state & 0xffff_ffff);
+        // SAFETY: the state is the default or one that `read` gave, so no reserved bit is set.
+        unsafe {
+            asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) controls, in(reg) flags, options(nostack))
+        };
+    }
+}
+
+#[cfg(target_arch = "powerpc64")]
+mod state {
+    use std::arch::asm;
+
+    /// FPSCR with no exception enabled, rounding to nearest.
+    pub const DEFAULT: u64 = 0;
+
+    pub fn read() -> u64 {
+        let state: f64;
+        // SAFETY: any program may read FPSCR.
+        unsafe { asm!("mffs {}", out(freg) state, options(nostack)) };
+        state.to_bits()
+    }
+
+    pub fn write(state: u64) {
+        // SAFETY: the state is the default or one that `read` gave, so no reserved bit is set.
+        unsafe { asm!("mtfsf 255, {}", in(freg) f64::from_bits(state), options(nostack)) };
+    }
+}

@@ -38,6 +38,10 @@ impl Isa {
             Isa::Avx512 => has!("avx512f") && has!("avx512dq") && Isa::Avx2.runs_here(),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => has!("avx2") && has!("fma"),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Isa::Neon => std::arch::is_aarch64_feature_detected!("neon"),
+            // The little-endian ABI starts at POWER8.
+            Isa::Vsx => cfg!(all(target_arch = "powerpc64", target_endian = "little")),
             _ => self == Isa::Interp,
         }
     }
@@ -47,7 +51,9 @@ impl Isa {
         match self {
             Isa::Avx512 => Some(&oribi_codegen::AVX512),
             Isa::Avx2 => Some(&oribi_codegen::AVX2),
-            Isa::Neon | Isa::Vsx | Isa::Interp => None,
+            Isa::Neon => Some(&oribi_codegen::NEON),
+            Isa::Vsx => Some(&oribi_codegen::VSX),
+            Isa::Interp => None,
         }
     }
 }

@@ -12,6 +12,7 @@ mod config;
 mod entry;
 mod error;
 mod fp;
+mod icache;
 mod interpret;
 mod isa;
 mod libm;

@@ -1,6 +1,7 @@
 //! Executable memory. Pages are private, are never writable and executable at once, and never become
 //! writable again.
 
+use crate::icache;
 use std::io;
 use std::ptr::NonNull;
 use std::sync::Mutex;
@@ -70,6 +71,7 @@ impl Sealed {
         // SAFETY: the pages are writable, long enough, and ours alone.
         let refused = unsafe {
             pages.start.as_ptr().copy_from_nonoverlapping(image.as_ptr(), image.len());
+            icache::synchronise(pages.start.as_ptr(), image.len());
             libc::mprotect(
                 pages.start.as_ptr().cast(),
                 pages.len,

@@ -106,3 +106,75 @@ mod pool {
         )
     }
 }
+
+#[cfg(target_arch = "aarch64")]
+mod pool {
+    pub const THUNK_BYTES: usize = 8;
+    pub const REGISTER_PARAMS: usize = 8;
+
+    #[unsafe(naked)]
+    pub unsafe extern "C" fn thunks() {
+        std::arch::naked_asm!(
+            ".set .Lthunk, 0",
+        ".rept {count}",
+        "movz x0, .Lthunk",
+        "b 3f",
+        ".set .Lthunk, .Lthunk + 1",
+            ".endr",
+            "3:",
+            "mov x2, sp",
+            "stp x29, x30, [sp, -80]!",
+            "mov x29, sp",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
+            "str d\\n, [sp, 16 + 8 * \\n]",
+            ".endr",
+            "add x1, sp, 16",
+            "bl {dispatch}",
+            "ldp x29, x30, [sp], 80",
+            "ret",
+            count = const super::POOL_SIZE,
+            dispatch = sym super::dispatch,
+        )
+    }
+}
+
+#[cfg(target_arch = "powerpc64")]
+mod pool {
+    pub const THUNK_BYTES: usize = 8;
+    pub const REGISTER_PARAMS: usize = 13;
+
+    #[unsafe(naked)]
+    pub unsafe extern "C" fn thunks() {
+        std::arch::naked_asm!(
+            ".set .Lthunk, 0",
+        ".rept {count}",
+        "li 3, .Lthunk",
+        "b 3f",
+        ".set .Lthunk, .Lthunk + 1",
+            ".endr",
+            "3:",
+            "mflr 0",
+            "std 0, 16(1)",
+            // This library's table of contents. Whoever calls through a pointer restores their own.
+            "bcl 20, 31, 4f",
+            "4: mflr 12",
+            "addis 2, 12, (.TOC. - 4b)@ha",
+            "addi 2, 2, (.TOC. - 4b)@l",
+            // The parameters in registers have slots on the stack too.
+            "addi 5, 1, 32 + 8 * 13",
+            "stdu 1, -144(1)",
+            ".irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13",
+            "stfd \\n, 24 + 8 * \\n(1)",
+            ".endr",
+            "addi 4, 1, 32",
+            "bl {dispatch}",
+            "nop",
+            "addi 1, 1, 144",
+            "ld 0, 16(1)",
+            "mtlr 0",
+            "blr",
+            count = const super::POOL_SIZE,
+            dispatch = sym super::dispatch,
+        )
+    }
+}

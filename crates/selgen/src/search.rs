@@ -9,6 +9,7 @@
 use crate::Result;
 use crate::description::{ClassId, Description, Instruction, Kind, PlaceId};
 use crate::goal::Goal;
+use crate::machine::MAX_INPUTS;
 use crate::sample::{Column, POINTS, Random, Samples, draw, float, repeats_after, slices};
 use crate::term::{Prim, Term, ones};
 use itertools::Itertools;
@@ -126,20 +127,20 @@ pub fn search(description: &Description, goal: &Goal, mut bound: u32) -> Result<
     Ok(best)
 }
 
-/// What single instructions make of one operand. They are the last resort where no axiom shows a way.
+/// What single instructions make of one operand alone. They are the last resort where no axiom shows a way.
 fn detours(description: &Description, goal: &Goal) -> Vec<Term> {
     let mut terms = Vec::new();
     for ((leaf, &class), inst) in
         goal.leaves.iter().enumerate().cartesian_product(&description.instructions)
     {
         let operand = description.stored(class, &Term::var(leaf, description.classes[class].width));
-        if let [(_, place)] = inst.operands[..]
+        if let Ok(place) = inst.operands.iter().map(|operand| operand.1).all_equal_value()
             && (place, description.places[place].width)
                 == (description.classes[class].place, operand.width)
             && may_serve(description, inst, goal, goal.lanes(description))
             && !inst.effect.contains(&|prim| is_foreign(goal, prim))
         {
-            terms.push(inst.effect.substitute(&[operand]));
+            terms.push(inst.effect.substitute(&vec![operand; inst.operands.len()]));
         }
     }
     terms
@@ -185,7 +186,10 @@ impl Search<'_> {
             for (newest, &(id, inst)) in
                 (tried..self.settled.len()).cartesian_product(&instructions)
             {
-                self.combine(id, inst, newest, &mut Vec::new());
+                let takes_it = |operand: &(_, PlaceId)| self.available[operand.1].contains(&newest);
+                if inst.operands.iter().any(takes_it) {
+                    self.combine(id, inst, newest, &mut Vec::new());
+                }
             }
             tried = self.settled.len();
             let open = self.waypoints.iter_mut().filter(|waypoint| waypoint.settled.is_none());
@@ -334,7 +338,9 @@ impl Search<'_> {
                 self.attempt(id, inst, inputs)
             };
         };
-        for choice in 0..self.available[place].partition_point(|&value| value <= newest) {
+        let end = self.available[place].partition_point(|&value| value <= newest);
+        let is_last_chance = inputs.len() + 1 == inst.operands.len() && !inputs.contains(&newest);
+        for choice in if is_last_chance { end.saturating_sub(1) } else { 0 }..end {
             inputs.push(self.available[place][choice]);
             self.combine(id, inst, newest, inputs);
             inputs.pop();
@@ -342,7 +348,9 @@ impl Search<'_> {
     }
 
     fn attempt(&mut self, id: usize, inst: &Instruction, inputs: &[usize]) {
-        let vars = inputs.iter().map(|&input| &*self.settled[input].bits).collect_vec();
+        let vars: [&[u64]; MAX_INPUTS] = std::array::from_fn(|n| {
+            inputs.get(n).map_or(&[][..], |&input| &self.settled[input].bits)
+        });
         let samples = Samples { vars: &vars, lanes: self.samples.lanes };
         let first = samples.eval(&inst.effect, 0);
         let is_open =

@@ -1,9 +1,11 @@
 //! What a machine's description does not say: how functions are entered, left and called.
 
+pub mod arm;
+pub mod power;
 pub mod x86;
 
 use crate::action::{Place, Reg};
-use crate::encode::Address;
+use crate::encode::{Address, Encoding, Operands};
 use crate::machine::{Class, ClassId, MAX_BANKS, Machine};
 use oribi_ir::{Elem, Type};
 
@@ -21,6 +23,15 @@ pub struct Frame {
     pub alignment: u32,
     pub makes_calls: bool,
     pub uses_vectors: bool,
+    /// How many doubles it receives, and the most that it passes in one call.
+    pub float_params: usize,
+    pub float_arguments: usize,
+}
+
+impl Frame {
+    fn is_built(&self) -> bool {
+        self.bytes > 0 || self.makes_calls
+    }
 }
 
 /// Where C passes addresses, or doubles.
@@ -35,6 +46,8 @@ pub struct Registers {
     pub usable: [u32; MAX_BANKS],
     pub addresses: Passing,
     pub floats: Passing,
+    /// Whether a double also uses up the address register of its position.
+    pub floats_skip_addresses: bool,
     /// Takes the address to call. It carries no argument.
     pub callee: u8,
 }
@@ -61,11 +74,36 @@ pub trait Convention: Sync {
     fn jump(&self, image: &mut Vec<u8>, condition: Option<u8>);
     /// Makes the jump that ends at `end` go to `target`.
     fn aim(&self, image: &mut [u8], end: usize, target: usize);
+    /// The longest image in which every jump reaches its target.
+    fn reach(&self) -> usize {
+        i32::MAX as usize
+    }
     /// Calls the address in [`Registers::callee`].
     fn call(&self, image: &mut Vec<u8>, frame: &Frame);
     /// Saves the floating-point state in an address register, and sets the default one.
     fn enter_fp(&self, image: &mut Vec<u8>, state: u8);
     fn leave_fp(&self, image: &mut Vec<u8>, state: u8);
+}
+
+fn at(base: u8, displacement: i32) -> Address {
+    Address::Based { base, index: None, shift: 0, displacement }
+}
+
+/// An instruction with at most one register, one address and one immediate.
+fn write(image: &mut Vec<u8>, encoding: Encoding, register: u8, address: Address, imm: i32) {
+    encoding.emit(image, &Operands { result: register, inputs: [register; _], address, imm });
+}
+
+fn on_register(image: &mut Vec<u8>, encoding: Encoding, register: u8, imm: i32) {
+    write(image, encoding, register, Address::default(), imm);
+}
+
+fn word_before(image: &[u8], end: usize) -> u32 {
+    image[..end].last_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes))
+}
+
+fn set_word(image: &mut [u8], start: usize, word: u32) {
+    image[start..start + 4].copy_from_slice(&word.to_le_bytes());
 }
 
 impl Target {
@@ -102,6 +140,9 @@ impl Target {
         let (mut taken, mut overflow) = ([0; 2], 0);
         let place = |(position, class)| {
             let taken = &mut taken[usize::from(self.is_address(class))];
+            if self.is_address(class) && self.convention.registers().floats_skip_addresses {
+                *taken = position as usize;
+            }
             let Some(&number) = self.passing(class).arguments.get(*taken) else {
                 overflow += 1;
                 return on_stack(self.convention.stack_argument(position, overflow - 1));

@@ -11,8 +11,8 @@
 //!
 //! A function with no memory and no call builds no frame.
 
-use super::{Convention, Frame, Passing, Registers};
-use crate::encode::{Address, Encoding, Operands};
+use super::{Convention, Frame, Passing, Registers, at, on_register, write};
+use crate::encode::Address;
 // Both machines encode these alike.
 use crate::generated::avx2 as plain;
 
@@ -24,23 +24,6 @@ const PAGE_BYTES: u32 = 4096;
 const DEFAULT_MXCSR: i32 = 0x1f80;
 
 pub struct SystemV;
-
-fn at(base: u8, displacement: i32) -> Address {
-    Address::Based { base, index: None, shift: 0, displacement }
-}
-
-/// An instruction with at most one register, one address and one immediate.
-fn write(image: &mut Vec<u8>, encoding: Encoding, register: u8, address: Address, imm: i32) {
-    encoding.emit(image, &Operands { result: register, inputs: [register; _], address, imm });
-}
-
-fn on_register(image: &mut Vec<u8>, encoding: Encoding, register: u8, imm: i32) {
-    write(image, encoding, register, Address::default(), imm);
-}
-
-fn has_frame(frame: &Frame) -> bool {
-    frame.bytes > 0 || frame.makes_calls
-}
 
 /// Code that is not VEX-encoded runs slowly while the upper halves of vector registers are in use.
 fn clear_upper_halves(image: &mut Vec<u8>, frame: &Frame) {
@@ -56,12 +39,13 @@ impl Convention for SystemV {
             usable: [0b1111_1100_0111, u32::MAX, u32::MAX],
             addresses: Passing { arguments: &[7, 6, 2, 1, 8, 9], result: RAX },
             floats: Passing { arguments: &[0, 1, 2, 3, 4, 5, 6, 7], result: 0 },
+            floats_skip_addresses: false,
             callee: RAX,
         }
     }
 
     fn prologue(&self, image: &mut Vec<u8>, frame: &Frame) {
-        if !has_frame(frame) {
+        if !frame.is_built() {
             return;
         }
         on_register(image, plain::PUSH, RBP, 0);
@@ -84,7 +68,7 @@ impl Convention for SystemV {
 
     fn epilogue(&self, image: &mut Vec<u8>, frame: &Frame) {
         clear_upper_halves(image, frame);
-        if has_frame(frame) {
+        if frame.is_built() {
             write(image, plain::LEA, RSP, at(RBP, 0), 0);
             on_register(image, plain::POP, RBP, 0);
         }
@@ -96,7 +80,7 @@ impl Convention for SystemV {
     }
 
     fn incoming(&self, frame: &Frame, offset: u32) -> Address {
-        if has_frame(frame) { at(RBP, 16 + offset as i32) } else { at(RSP, 8 + offset as i32) }
+        if frame.is_built() { at(RBP, 16 + offset as i32) } else { at(RSP, 8 + offset as i32) }
     }
 
     fn address_of(&self, image: &mut Vec<u8>, register: u8, address: Address) {

@@ -9,7 +9,7 @@ use crate::encode::{Address, Operands};
 use crate::machine::{ClassId, MAX_INPUTS};
 use crate::mir::{Constant, Kind, MInst, Mir, VReg};
 use crate::{FrameTooLarge, MAX_FRAME_BYTES, Target};
-use oribi_ir::{Callee, Func};
+use oribi_ir::{Callee, Func, Inst, Op, Type};
 use pool::Pool;
 use std::ops::Range;
 
@@ -62,6 +62,8 @@ pub fn emit(
             alignment,
             makes_calls: allocation.outgoing_bytes.is_some(),
             uses_vectors,
+            float_params: func.params.iter().filter(|&&ty| ty != Type::ADDR).count(),
+            float_arguments: allocation.outgoing_bytes.map_or(0, |_| most_float_arguments(func)),
         },
         scratch_start,
         spill_start,
@@ -76,10 +78,19 @@ pub fn emit(
     while let Some(section) = sections.pop_front() {
         emitter.section(section, |cold| sections.push_back(cold));
     }
+    if emitter.image.len() > target.convention.reach() {
+        return Err(FrameTooLarge);
+    }
     for &(end, label) in &emitter.jumps {
         target.convention.aim(&mut emitter.image, end, emitter.labels[label as usize]);
     }
     Ok(Code { image: emitter.image, text_start, relocations })
+}
+
+fn most_float_arguments(func: &Func) -> usize {
+    let floats =
+        |args: &[Inst]| args.iter().filter(|arg| func[arg.args[0]].ty != Type::ADDR).count();
+    func.insts.split(|inst| inst.op != Op::Arg).map(floats).max().unwrap_or(0)
 }
 
 impl Emitter<'_> {

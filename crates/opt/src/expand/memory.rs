@@ -13,6 +13,8 @@ enum Staged {
     Data,
     Indices,
     Mask,
+    /// One vector or two.
+    Sources,
 }
 
 /// A scalar integer of either width as an address.
@@ -61,6 +63,36 @@ impl Staging {
         if lanes == 1 {
             return load_element(out, ty, base, index);
         }
+        self.gather_all(out, ty, base, index, native)
+    }
+
+    /// Picks lanes of `sources` by way of memory.
+    pub fn permute(
+        self,
+        out: &mut Builder,
+        index: Value,
+        sources: &[Value],
+        native: OpSet,
+    ) -> Value {
+        let ty = out[sources[0]].ty;
+        let lanes = ty.lanes * sources.len() as u8;
+        for (&source, first) in sources.iter().zip((0..lanes).step_by(ty.lanes.into())) {
+            let address = self.address(out, Staged::Sources, ty, first);
+            out.op(Op::Store, &[address, source]);
+        }
+        let base = self.address(out, Staged::Sources, ty, 0);
+        let index = out.with_constant(Op::And, index, (lanes - 1).into());
+        self.gather_all(out, ty, base, index, native)
+    }
+
+    fn gather_all(
+        self,
+        out: &mut Builder,
+        ty: Type,
+        base: Value,
+        index: Value,
+        native: OpSet,
+    ) -> Value {
         let all = out.constant(ty.with_elem(Elem::Mask), 1);
         if native.contains(Op::Gather) {
             out.typed(Op::Gather, ty, &[base, index, all])
@@ -111,7 +143,7 @@ impl Staging {
 
     fn address(self, out: &mut Builder, staged: Staged, ty: Type, lane: u8) -> Value {
         let first = self.start + staged as u32 * ty.bytes();
-        let scratch = out.scratch(first + ty.bytes());
+        let scratch = out.scratch(first + ty.bytes() * (1 + u32::from(lane / ty.lanes)));
         out.with_constant(
             Op::Add,
             scratch,

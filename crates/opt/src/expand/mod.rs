@@ -24,6 +24,8 @@ pub fn expand(func: Func, native: impl Fn(Type) -> OpSet) -> Func {
             Op::ToInt if lacks_it() => arithmetic::to_int(out, a),
             Op::ToFloat if lacks_it() => arithmetic::to_float(out, a),
             Op::Lookup => staging.lookup(out, inst, native(inst.ty)),
+            Op::Permute if lacks_it() => staging.permute(out, a, &[b], native(inst.ty)),
+            Op::Permute2 if lacks_it() => staging.permute(out, a, &[b, c], native(inst.ty)),
             Op::Gather if lacks_it() => staging.load(out, inst.ty, a, Some(b), c),
             Op::LoadMasked if lacks_it() => staging.load(out, inst.ty, a, None, b),
             // Machines have masked loads and stores together or not at all.
