@@ -114,7 +114,7 @@ fn compared_root(out: &mut Builder, inst: Inst) -> Option<Value> {
 }
 
 /// Whether `value < 0` is certainly false, as seen within `depth` operations.
-fn is_never_negative(func: &Func, value: Value, depth: u32) -> bool {
+pub fn is_never_negative(func: &Func, value: Value, depth: u32) -> bool {
     let inst = func[value];
     let [a, b, _] = inst.args;
     let both = || depth > 0 && [a, b].iter().all(|&part| is_never_negative(func, part, depth - 1));
@@ -122,6 +122,7 @@ fn is_never_negative(func: &Func, value: Value, depth: u32) -> bool {
         Op::FAbs | Op::Sqrt => true,
         Op::FMul => a == b || both(),
         Op::FAdd => both(),
+        Op::Fma => a == b && depth > 0 && is_never_negative(func, inst.args[2], depth - 1),
         Op::FDiv => func[b].as_f64().is_some_and(|k| k > 0.0) && both(),
         _ => inst.as_f64().is_some_and(|k| k >= 0.0),
     }

@@ -27,6 +27,7 @@ mod rewrite;
 mod scalarise;
 mod scopes;
 mod settings;
+mod spare_divider;
 mod unroll;
 mod vectorise;
 
@@ -83,7 +84,8 @@ pub fn lower(func: Func, settings: &Settings) -> Func {
 
 /// An optimised function, ready to vectorise. A batch never traps, so work may move out of branches.
 pub fn lower_for_batch(func: Func, settings: &Settings) -> Func {
-    lower(verified("hoist", hoist::hoist(func)), settings)
+    let func = verified("hoist", hoist::hoist(func));
+    lower(verified("spare-divider", spare_divider::spare_divider(func)), settings)
 }
 
 /// An optimised function of one output as a plain C function, tied to one set of bindings.

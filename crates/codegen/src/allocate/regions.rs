@@ -110,11 +110,11 @@ impl Allocator<'_> {
 
     /// Spills here, once, what would otherwise be spilled and reloaded in every round.
     fn make_room_for_loop(&mut self, repeat: u32, has_call: bool) {
-        const WORKING_REGISTERS: usize = 10;
         let carries = self.passes();
         for (_, value) in self.state.needed_after(&self.state.registers, self.at).iter() {
             let bank = |value| self.target.class(self.class(value)).bank;
-            let wanted = WORKING_REGISTERS
+            let wanted = self.state.allowed[usize::from(self.class(value))].count_ones() as usize
+                / 3
                 + carries.iter().filter(|pass| bank(pass.result) == bank(value)).count();
             let is_idle = self.state.value(value).next_use > repeat;
             let is_crowded = (self.state.free_for(value).count_ones() as usize) < wanted;
