@@ -60,8 +60,11 @@ pub fn interleaving(func: &Func, registers: u32) -> u8 {
     const CODE_BUDGET: usize = 4096;
     /// Beyond this many local cells, they would no longer fit the data cache.
     const CELL_BUDGET: usize = 256;
+    /// A core overlaps short turns by itself. Longer ones need a copy for each this many instructions,
+    /// even if that spills.
+    const OVERLAPPED_LENGTH: usize = 40;
     let (length, pressure) = hot_path(func);
-    let by_registers = (registers / pressure.max(1)).max(2) as usize;
+    let by_registers = ((registers / pressure.max(1)).max(2) as usize).max(length / OVERLAPPED_LENGTH);
     let by_caches = (CODE_BUDGET / length.max(1)).min(CELL_BUDGET / func.locals.max(1) as usize);
     by_registers.min(by_caches).clamp(1, MOST_COPIES) as u8
 }
