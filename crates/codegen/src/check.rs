@@ -235,3 +235,67 @@ pub fn listing(mir: &Mir, allocation: &Allocation) -> String {
     };
     allocation.actions.iter().enumerate().map(line).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{AVX2, allocate::allocate, select::select};
+    use oribi_ir::{Builder, Op, Type};
+
+    /// More values at once than there are registers, round a loop.
+    fn crowded() -> Mir {
+        let mut out = Builder::new(vec![Type::F64; 2]);
+        let (x, y) = (out.param(0), out.param(1));
+        let [sum] = out.while_loop(
+            [x],
+            |out, [sum]| out.op(Op::FLt, &[sum, y]),
+            |out, [mut sum]| {
+                let mut terms = Vec::new();
+                for _ in 0..20 {
+                    sum = out.op(Op::FMul, &[sum, x]);
+                    terms.push(sum);
+                }
+                [terms.into_iter().fold(y, |sum, term| out.op(Op::FDiv, &[sum, term]))]
+            },
+        );
+        select(&out.finish(&[sum]), AVX2.machine)
+    }
+
+    /// Applies `spoil` to each action in turn, and expects a refusal wherever it changes one.
+    fn refuses_every(spoil: impl Fn(Action) -> Option<Action>) {
+        let mir = crowded();
+        let mut allocation = allocate(&mir, &AVX2);
+        check(&mir, &allocation, &AVX2).unwrap();
+        let mut tried = 0;
+        for (number, action) in allocation.actions.clone().into_iter().enumerate() {
+            let Some(spoilt) = spoil(action) else { continue };
+            allocation.actions[number] = spoilt;
+            assert!(check(&mir, &allocation, &AVX2).is_err(), "{action:?} as {spoilt:?} passes");
+            allocation.actions[number] = action;
+            tried += 1;
+        }
+        assert!(tried > 0);
+    }
+
+    #[test]
+    fn an_operand_in_the_wrong_slot_is_refused() {
+        refuses_every(|action| match action {
+            Action::Execute { at, form, result, inputs, memory: Some(Place::Slot(offset)) } => {
+                let memory = Some(Place::Slot(offset ^ 8));
+                Some(Action::Execute { at, form, result, inputs, memory })
+            }
+            _ => None,
+        });
+    }
+
+    #[test]
+    fn an_operand_in_the_wrong_register_is_refused() {
+        refuses_every(|action| match action {
+            Action::Execute { at, form, result, mut inputs, memory } if inputs[0] != Reg::NONE => {
+                inputs[0].0 ^= 8;
+                Some(Action::Execute { at, form, result, inputs, memory })
+            }
+            _ => None,
+        });
+    }
+}

@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 }
                 (Some((at, (mask, _))), _) if at == depth => self.convert_mask(mask, width),
                 (_, Some((condition, holds))) => {
-                    let condition = self.vector(condition, width);
+                    let condition = self.fleeting(condition, width);
                     self.restrict(lanes, condition, holds, width)
                 }
                 (_, None) => unreachable!("a step without a condition is always visible"),
@@ -84,14 +84,20 @@ impl Emitter<'_> {
         lanes.map_or(met, |lanes| self.each(width, Op::And, [lanes, met]))
     }
 
-    /// Whether the source mask `condition` is `holds` at any active point. Its masks are not kept,
-    /// which leaves the selector free to chain the comparisons.
+    /// A source mask whose vectors are not kept for later uses. That leaves the selector free to chain
+    /// the comparisons, and a ladder of tests then holds no mask for each rung.
+    fn fleeting(&mut self, mask: Value, width: Width) -> Copies {
+        self.scopes.pass(Op::If);
+        let copies = self.vector(mask, width);
+        self.scopes.pass(Op::End);
+        copies
+    }
+
+    /// Whether the source mask `condition` is `holds` at any active point.
     pub fn any_active(&mut self, condition: Value, holds: bool) -> Value {
         let width = self.plan.fact(condition).width;
         let active = self.active(width);
-        self.scopes.pass(Op::If);
-        let condition = self.vector(condition, width);
-        self.scopes.pass(Op::End);
+        let condition = self.fleeting(condition, width);
         if active.is_none() && !holds {
             let everywhere = self.across(Op::And, condition, width);
             let somewhere_not = self.out.op(Op::Not, &[everywhere]);

@@ -64,7 +64,8 @@ pub fn interleaving(func: &Func, registers: u32) -> u8 {
     /// even if that spills.
     const OVERLAPPED_LENGTH: usize = 40;
     let (length, pressure) = hot_path(func);
-    let by_registers = ((registers / pressure.max(1)).max(2) as usize).max(length / OVERLAPPED_LENGTH);
+    let by_registers =
+        ((registers / pressure.max(1)).max(2) as usize).max(length / OVERLAPPED_LENGTH);
     let by_caches = (CODE_BUDGET / length.max(1)).min(CELL_BUDGET / func.locals.max(1) as usize);
     by_registers.min(by_caches).clamp(1, MOST_COPIES) as u8
 }
