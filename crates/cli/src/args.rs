@@ -2,8 +2,9 @@
 
 use crate::failure::{Result, tell};
 use crate::points::{Axis, Mark};
+use crate::settings::Setting;
 use clap::{Args, Parser, ValueEnum};
-use oribi::{Isa, Math, Options, Source};
+use oribi::{Isa, Math, Options, Precision, Source};
 use std::path::PathBuf;
 
 /// Compiles a simulation's scenario functions to vector code, and runs them
@@ -26,7 +27,7 @@ pub enum Command {
   oribi eval examples/layered_earth.oribi --function material --grid z=-30e3:0:7 --outputs rho,mu")]
     Eval(Eval),
 
-    /// Report the errors and warnings in a file, and list its functions
+    /// Report the errors and warnings in a file, and list its declarations and functions
     #[command(after_help = "Example:
   oribi check examples/layered_earth.oribi")]
     Check(Subject),
@@ -65,6 +66,15 @@ pub struct Subject {
     /// The math mode: strict (the default), fast or libm
     #[arg(long, value_name = "MODE")]
     math: Option<Math>,
+    /// The type to compute in: f64 (the default) or f32
+    #[arg(long, value_name = "TYPE")]
+    precision: Option<Precision>,
+    /// The most iterations of one run of a loop; the default is 1e7
+    #[arg(long, value_name = "N", value_parser = |text: &str| Options::new().with("iteration_limit", text))]
+    iteration_limit: Option<Options>,
+    /// Set a param: a number, numbers between commas for an array, or @FILE for a .npy file
+    #[arg(long, value_name = "NAME=VALUE", value_parser = Setting::parse)]
+    pub set: Vec<Setting>,
 }
 
 #[derive(Args)]
@@ -147,7 +157,10 @@ impl Subject {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = Options::new();
+        let mut options = self.iteration_limit.clone().unwrap_or_default();
+        if let Some(precision) = self.precision {
+            options = options.precision(precision);
+        }
         if let Some(isa) = self.isa {
             options = options.isa(isa);
         }

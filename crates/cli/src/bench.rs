@@ -3,6 +3,7 @@
 use crate::args::Bench;
 use crate::failure::{Failure, Result, print, tell};
 use crate::points::{self, Columns};
+use crate::settings::Values;
 use oribi::{Isa, Kernel};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -18,9 +19,10 @@ const TIME_PER_FIGURE: Duration = Duration::from_millis(150);
 pub fn run(args: &Bench) -> Result<()> {
     let subject = &args.subject;
     let options = subject.options().threads(args.threads);
-    let load =
-        |isa| Kernel::load(&subject.file, subject.function.as_deref(), &options.clone().isa(isa));
-    let kernel = subject.load()?.function(subject.function.as_deref())?.compile(&options)?;
+    let (source, function) = (subject.load()?, subject.function.as_deref());
+    let values = Values::read(&subject.set, &source)?;
+    let load = |isa| values.bind(Kernel::load(&subject.file, function, &options.clone().isa(isa))?);
+    let kernel = source.function(function)?.compile(&options)?;
 
     let (sample, rows) = sample(args, &kernel)?;
     let inputs = sample.first(rows);

@@ -2,6 +2,7 @@
 
 use crate::args::Subject;
 use crate::failure::{Result, print};
+use crate::settings::Values;
 
 pub fn run(args: &Subject) -> Result<()> {
     let source = args.load()?;
@@ -10,9 +11,10 @@ pub fn run(args: &Subject) -> Result<()> {
         None => source.functions().collect(),
     };
     let options = args.options();
-    let mut signatures = Vec::new();
+    let values = Values::read(&args.set, &source)?;
+    let mut signatures: Vec<_> = source.declarations().iter().map(ToString::to_string).collect();
     for function in functions {
-        let kernel = function.compile(&options)?;
+        let kernel = values.bind(function.compile(&options)?)?;
         let (name, inputs) = (kernel.name(), kernel.inputs().join(", "));
         signatures.push(match kernel.outputs() {
             [only] if only == name => format!("{name}({inputs})"),

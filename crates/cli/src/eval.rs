@@ -5,7 +5,8 @@ use crate::failure::{Failure, Result, tell};
 use crate::points::{self, Columns};
 use crate::progress::Progress;
 use crate::results::{self, Results};
-use oribi::{Kernel, Options};
+use crate::settings::Values;
+use oribi::{ErrorKind, Kernel, Options};
 
 /// The values in a block, over all its columns: enough to keep many threads busy, and 2 MiB.
 const BLOCK_VALUES: usize = 1 << 18;
@@ -32,13 +33,24 @@ pub fn run(args: &Eval) -> Result<()> {
     let block_rows = BLOCK_VALUES.div_ceil(kernel.inputs().len() + kernel.outputs().len());
     let mut inputs = Columns::new(kernel.inputs().len(), block_rows);
     let mut outputs = Columns::new(kernel.outputs().len(), block_rows);
+    let (mut rows_before, mut first_fault) = (0, None);
     loop {
         let rows = points.read(&mut inputs)?;
         if rows == 0 {
-            return results.finish();
+            results.finish()?;
+            return first_fault.map_or(Ok(()), Err);
         }
         let inputs = inputs.first(rows);
-        kernel.eval(&inputs, &mut outputs.first_mut(rows))?;
+        if let Err(error) = kernel.eval(&inputs, &mut outputs.first_mut(rows)) {
+            // After a fault the other points are right. They are shown, but replace no file.
+            let goes_on = error.kind() == ErrorKind::Fault && args.output.is_none();
+            let failure = at_point(error, &kernel, &inputs, rows_before);
+            if !goes_on {
+                return Err(failure);
+            }
+            first_fault.get_or_insert(failure);
+        }
+        rows_before += rows;
         let printed = coordinates.iter().map(|&input| inputs[input]).chain(outputs.first(rows));
         results.write(&printed.collect::<Vec<_>>())?;
         progress.advance(rows);
@@ -55,5 +67,22 @@ fn compile(args: &Eval) -> Result<Kernel> {
     if let Some(reason) = kernel.fallback() {
         tell(format_args!("note: running on the interpreter: {reason}"));
     }
-    Ok(kernel)
+    Ok(Values::read(&args.subject.set, &source)?.bind(kernel)?)
+}
+
+/// Names the point of a failed call by its number in the whole run, and by its coordinates.
+fn at_point(
+    error: oribi::Error,
+    kernel: &Kernel,
+    inputs: &[&[f64]],
+    rows_before: usize,
+) -> Failure {
+    let (Some(point), [place]) = (error.point(), error.diagnostics()) else { return error.into() };
+    let values = kernel
+        .inputs()
+        .iter()
+        .zip(inputs)
+        .map(|(name, column)| format!(", {name}={:?}", column[point]));
+    let values: String = values.collect();
+    Failure::Input(format!("{place}\nnote: at point {}{values}", rows_before + point + 1))
 }

@@ -9,6 +9,7 @@ mod failure;
 mod points;
 mod progress;
 mod results;
+mod settings;
 mod show;
 
 use args::Command;

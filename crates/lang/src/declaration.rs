@@ -92,6 +92,8 @@ pub enum Outside {
 pub struct Fault {
     pub cause: String,
     pub span: Span,
+    /// Whether it is an `abort`, after which other points may lack their results too.
+    pub ends_call: bool,
 }
 
 /// Stands in the slot of the host function of this name.

@@ -39,6 +39,8 @@ pub enum Kind {
     Type,
     Recursion,
     Limit,
+    /// A point has met a fault while the program ran.
+    Fault,
     TooManyErrors,
 
     /// A number such as `0.081.0`.
@@ -63,7 +65,7 @@ impl Kind {
         use Kind::*;
         match self {
             Syntax | UnknownVariable | UnknownFunction | ArgumentCount | OutputCount
-            | Redefinition | Type | Recursion | Limit | TooManyErrors => Severity::Error,
+            | Redefinition | Type | Recursion | Limit | Fault | TooManyErrors => Severity::Error,
             ExtraDots | TypeAsName | RepeatedParameter | RepeatedFunction | MissingResult
             | Unassigned | OutOfRange | DoubledSign | TooManyWarnings => Severity::Warning,
         }

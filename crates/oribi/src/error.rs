@@ -14,8 +14,14 @@ pub enum ErrorKind {
     Options,
     /// The arrays of a call do not fit the kernel, in number or in length.
     Arguments,
-    /// The function could not be compiled or run as asked, on this processor or within the limits.
+    /// The function could not be compiled or run as asked, on this processor or within the limits:
+    /// a loop may have passed the iteration limit, or a host function failed.
     Kernel,
+    /// A name is not declared or not bound, or what it is given does not fit its declaration.
+    Binding,
+    /// Some points met a fault, such as an index out of range, and their outputs are NaN. All other
+    /// points have their results. [`Error::point`] and [`Error::diagnostics`] tell of the first.
+    Fault,
 }
 
 /// Any failure. It displays as a message for the user, with the marked source lines if it has any.
@@ -27,18 +33,38 @@ struct Details {
     kind: ErrorKind,
     message: String,
     diagnostics: Vec<Diagnostic>,
+    point: Option<usize>,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Error {
-        Error(Box::new(Details { kind, message: message.to_string(), diagnostics: Vec::new() }))
+        Error(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            diagnostics: Vec::new(),
+            point: None,
+        }))
     }
 
     pub(crate) fn in_source(diagnostics: Vec<Diagnostic>) -> Error {
         let rendered: Vec<&str> = diagnostics.iter().map(|each| each.rendered.as_str()).collect();
         let message = rendered.join("\n\n");
-        Error(Box::new(Details { kind: ErrorKind::Source, message, diagnostics }))
+        Error(Box::new(Details { kind: ErrorKind::Source, message, diagnostics, point: None }))
+    }
+
+    pub(crate) fn at_point(
+        kind: ErrorKind,
+        shown: Diagnostic,
+        place: Diagnostic,
+        point: usize,
+    ) -> Error {
+        Error(Box::new(Details {
+            kind,
+            message: shown.rendered,
+            diagnostics: vec![place],
+            point: Some(point),
+        }))
     }
 
     #[cold]
@@ -51,7 +77,12 @@ impl Error {
         self.0.kind
     }
 
-    /// The faults in the source text. There are none if the cause lies elsewhere.
+    /// The point at which a call failed, counted from 0, if the cause lies with one.
+    pub fn point(&self) -> Option<usize> {
+        self.0.point
+    }
+
+    /// The faults in the source text, or the place at which a call failed. There are none if the cause lies elsewhere.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0.diagnostics
     }

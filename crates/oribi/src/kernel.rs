@@ -1,8 +1,8 @@
 //! A compiled function, and the ways to call it.
 #![allow(unsafe_code)]
 
-use crate::{Diagnostic, Error, ErrorKind, Input, Isa, Math, Options, Output, Source};
-use oribi_runtime::Program;
+use crate::{Diagnostic, Error, ErrorKind, Function, Input, Isa, Math, Options, Output, Source};
+use oribi_runtime::{Config, Program};
 use std::fmt;
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -13,11 +13,23 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Kernel {
     pub(crate) program: Program,
-    pub(crate) math: Math,
-    pub(crate) name: String,
-    pub(crate) inputs: Vec<String>,
-    pub(crate) outputs: Vec<String>,
-    pub(crate) warnings: Arc<[Diagnostic]>,
+    pub(crate) about: Arc<About>,
+    /// The positions of the declarations that it needs, and that nothing is bound to.
+    pub(crate) unbound: Vec<usize>,
+}
+
+/// What no binding changes.
+pub(crate) struct About {
+    pub math: Math,
+    pub name: String,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    /// What it was compiled from, and how: enough to compile it again.
+    pub source: Source,
+    pub index: usize,
+    pub config: Config,
+    /// The positions of the declarations that the function mentions.
+    pub used: Vec<usize>,
 }
 
 impl Kernel {
@@ -35,24 +47,36 @@ impl Kernel {
         Source::load(path)?.function(function)?.compile(options)
     }
 
+    /// Compiles a changed copy of its program in the same way. What is bound stays bound, and the
+    /// program may have further slots.
+    pub(crate) fn recompiled(&self, program: oribi_lang::Program) -> Result<Kernel, Error> {
+        let About { math, outputs, source, index, config, .. } = &*self.about;
+        let source = Source { program: Arc::new(program), ..source.clone() };
+        let function = Function { source: &source, index: *index };
+        let Kernel { program, about, mut unbound } =
+            function.compile_as(*config, *math, Some(outputs))?;
+        unbound.retain(|position| self.unbound.contains(position));
+        Ok(Kernel { program: program.bound_like(&self.program), about, unbound })
+    }
+
     /// The function's name.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.about.name
     }
 
     /// The names of its parameters, in the order in which calls take them.
     pub fn inputs(&self) -> &[String] {
-        &self.inputs
+        &self.about.inputs
     }
 
     /// The names of its outputs, in the order in which calls fill them. There is at least one.
     pub fn outputs(&self) -> &[String] {
-        &self.outputs
+        &self.about.outputs
     }
 
     /// The warnings about its source.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        &self.about.source.origin.warnings
     }
 
     /// The target that runs it, which is never `Native`.
@@ -67,7 +91,7 @@ impl Kernel {
 
     /// Its math mode.
     pub fn math(&self) -> Math {
-        self.math
+        self.about.math
     }
 
     /// Evaluates many points: one slice for each input and each output, all of one length.
@@ -83,6 +107,7 @@ impl Kernel {
         with_tables(inputs, outputs, |inputs, outputs| unsafe {
             self.program.run(n, inputs, outputs)
         })
+        .map_err(|error| self.explain(error))
     }
 
     /// As [`Kernel::eval`], for arrays of any layout, of floats, or in place.
@@ -115,6 +140,7 @@ impl Kernel {
         with_tables(inputs, outputs, |inputs, outputs| unsafe {
             self.program.run_strided(n, inputs, outputs)
         })
+        .map_err(|error| self.explain(error))
     }
 
     /// As [`Kernel::eval`], on pointers. Outputs may overlap inputs.
@@ -130,57 +156,65 @@ impl Kernel {
         inputs: &[*const f64],
         outputs: &[*mut f64],
     ) -> Result<(), Error> {
-        self.check_counts(inputs.len(), outputs.len())?;
+        self.check_call(inputs.len(), outputs.len())?;
         // SAFETY: the counts are right, and the caller vouches for the arrays.
-        unsafe { self.program.run(n, inputs, outputs) }.map_err(Error::in_runtime)
+        unsafe { self.program.run(n, inputs, outputs) }.map_err(|error| self.explain(error))
     }
 
     /// Evaluates one point: one value for each input and each output.
     #[inline]
     pub fn eval_point(&self, inputs: &[f64], outputs: &mut [f64]) -> Result<(), Error> {
-        self.check_counts(inputs.len(), outputs.len())?;
+        self.check_call(inputs.len(), outputs.len())?;
         let inputs = inputs.iter().map(std::ptr::from_ref);
         let outputs = outputs.iter_mut().map(std::ptr::from_mut);
         // SAFETY: there is one value for each input and output, borrowed for this call.
         with_tables(inputs, outputs, |inputs, outputs| unsafe {
             self.program.run(1, inputs, outputs)
         })
+        .map_err(|error| self.explain(error))
     }
 
     /// A kernel with one output, as a C function. Transmute it to `extern "C" fn(f64, ...) -> f64`
     /// with one parameter for each input. It is valid while this kernel or a clone lives.
     ///
     /// Like any C function, and unlike the other calls, it runs in the caller's floating-point state.
+    /// A call that fails returns NaN; [`Kernel::with_scalar_listener`] hears why.
     pub fn scalar(&self) -> Result<unsafe extern "C" fn(), Error> {
-        if self.outputs.len() != 1 {
-            let (name, count) = (&self.name, self.outputs.len());
+        if self.about.outputs.len() != 1 {
+            let (name, count) = (&self.about.name, self.about.outputs.len());
             let message = format!(
                 "`{name}` has {count} outputs and a scalar function returns one; \
                  choose it with the option `outputs={}`",
-                self.outputs[0]
+                self.about.outputs[0]
             );
             return Err(Error::new(ErrorKind::Arguments, message));
         }
+        self.check_bound()?;
         self.program.scalar().map_err(Error::in_runtime)
     }
 
     #[inline]
-    fn check_counts(&self, inputs: usize, outputs: usize) -> Result<(), Error> {
-        if (inputs, outputs) == (self.inputs.len(), self.outputs.len()) {
-            return Ok(());
+    fn check_call(&self, inputs: usize, outputs: usize) -> Result<(), Error> {
+        if (inputs, outputs) == (self.about.inputs.len(), self.about.outputs.len()) {
+            return self.check_bound();
         }
         Err(self.wrong_counts(inputs, outputs))
     }
 
     #[cold]
+    fn explain(&self, error: oribi_runtime::Error) -> Error {
+        self.about.source.origin.explain(error)
+    }
+
+    #[cold]
     fn wrong_counts(&self, inputs: usize, outputs: usize) -> Error {
-        let (what, names, given) = match inputs == self.inputs.len() {
-            true => ("outputs", &self.outputs, outputs),
-            false => ("inputs", &self.inputs, inputs),
+        let (what, names, given) = match inputs == self.about.inputs.len() {
+            true => ("outputs", &self.about.outputs, outputs),
+            false => ("inputs", &self.about.inputs, inputs),
         };
         let names = crate::error::list(names.iter().map(String::as_str));
         let message =
-            format!("the {what} of `{}` are ({names}), but the call has {given}", self.name);
+            format!("the {what} of `{}` are ({names}), but the call has {given}", self.about.name);
         Error::new(ErrorKind::Arguments, message)
     }
 
@@ -190,9 +224,10 @@ impl Kernel {
         inputs: impl ExactSizeIterator<Item = usize>,
         mut outputs: impl ExactSizeIterator<Item = usize>,
     ) -> Result<usize, Error> {
-        self.check_counts(inputs.len(), outputs.len())?;
+        self.check_call(inputs.len(), outputs.len())?;
         let n = outputs.next().unwrap_or(0);
-        let mut others = inputs.zip(&self.inputs).chain(outputs.zip(&self.outputs[1..]));
+        let mut others =
+            inputs.zip(&self.about.inputs).chain(outputs.zip(&self.about.outputs[1..]));
         match others.find(|&(len, _)| len != n) {
             None => Ok(n),
             Some((len, name)) => Err(self.wrong_length(name, len, n)),
@@ -201,7 +236,7 @@ impl Kernel {
 
     #[cold]
     fn wrong_length(&self, name: &str, len: usize, n: usize) -> Error {
-        let first = &self.outputs[0];
+        let first = &self.about.outputs[0];
         let message = format!("the arrays differ in length: {len} for `{name}`, {n} for `{first}`");
         Error::new(ErrorKind::Arguments, message)
     }
@@ -214,7 +249,7 @@ fn with_tables<I, O>(
     inputs: impl ExactSizeIterator<Item = I>,
     outputs: impl ExactSizeIterator<Item = O>,
     run: impl FnOnce(&[I], &[O]) -> Result<(), oribi_runtime::Error>,
-) -> Result<(), Error> {
+) -> Result<(), oribi_runtime::Error> {
     const ROOM: usize = 32;
     #[inline]
     fn fill<T>(room: &mut [MaybeUninit<T>], items: impl Iterator<Item = T>) -> &[T] {
@@ -227,23 +262,22 @@ fn with_tables<I, O>(
         unsafe { std::slice::from_raw_parts(room.as_ptr().cast(), filled) }
     }
 
-    let result = if inputs.len().max(outputs.len()) <= ROOM {
+    if inputs.len().max(outputs.len()) <= ROOM {
         let mut input_room = [const { MaybeUninit::uninit() }; ROOM];
         let mut output_room = [const { MaybeUninit::uninit() }; ROOM];
         run(fill(&mut input_room, inputs), fill(&mut output_room, outputs))
     } else {
         run(&inputs.collect::<Vec<_>>(), &outputs.collect::<Vec<_>>())
-    };
-    result.map_err(Error::in_runtime)
+    }
 }
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Kernel")
-            .field("name", &self.name)
-            .field("inputs", &self.inputs)
-            .field("outputs", &self.outputs)
-            .field("math", &self.math)
+            .field("name", &self.about.name)
+            .field("inputs", &self.about.inputs)
+            .field("outputs", &self.about.outputs)
+            .field("math", &self.about.math)
             .finish_non_exhaustive()
     }
 }

@@ -22,21 +22,25 @@
 #![warn(missing_docs)]
 
 mod array;
+mod bind;
+mod declaration;
 mod error;
 mod kernel;
 mod options;
+mod origin;
 mod source;
 mod target;
 
 pub use array::{Element, Input, Output};
+pub use declaration::{Declaration, DeclarationKind};
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use kernel::Kernel;
 pub use options::Options;
 pub use source::{Entry, Function, MachineCode, Source};
-pub use target::{Isa, Math};
+pub use target::{Isa, Math, Precision};
 
 #[doc(hidden)]
-pub use {error::unknown_name, source::read_text};
+pub use {bind::panic_message, error::unknown_name, source::read_text};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

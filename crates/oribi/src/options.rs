@@ -1,11 +1,11 @@
 //! The one set of options that every interface shares.
 
-use crate::{Error, ErrorKind, Isa, Math, unknown_name};
+use crate::{Error, ErrorKind, Isa, Math, Precision, unknown_name};
 use oribi_runtime::Config;
 use std::fmt;
 use std::str::FromStr;
 
-const NAMES: [&str; 4] = ["isa", "math", "threads", "outputs"];
+const NAMES: [&str; 6] = ["isa", "math", "precision", "threads", "iteration_limit", "outputs"];
 const VARIABLE: &str = "ORIBI_OPTIONS";
 const MAX_THREADS: usize = 4096;
 
@@ -26,7 +26,9 @@ const MAX_THREADS: usize = 4096;
 pub struct Options {
     isa: Option<Isa>,
     math: Option<Math>,
+    precision: Option<Precision>,
     threads: Option<usize>,
+    iteration_limit: Option<u64>,
     outputs: Option<Vec<String>>,
 }
 
@@ -59,6 +61,17 @@ impl Options {
         Options { math: Some(math), ..self }
     }
 
+    /// The type to compute in. The default is [`Precision::F64`].
+    pub fn precision(self, precision: Precision) -> Options {
+        Options { precision: Some(precision), ..self }
+    }
+
+    /// How many iterations one run of a loop may take before it ends the call with an error. It is
+    /// at least 1, and the default is ten million.
+    pub fn iteration_limit(self, limit: u64) -> Options {
+        Options { iteration_limit: Some(limit), ..self }
+    }
+
     /// How many threads a large batch call may use, up to 4096; 0 is one for each core. The default is 1.
     pub fn threads(self, threads: usize) -> Options {
         Options { threads: Some(threads), ..self }
@@ -75,6 +88,8 @@ impl Options {
             "isa" => self.isa(value.parse()?),
             "math" => self.math(value.parse()?),
             "threads" => self.threads(value.parse().map_err(|_| wrong_threads(value))?),
+            "precision" => self.precision(value.parse()?),
+            "iteration_limit" => self.iteration_limit(parse_limit(value)?),
             "outputs" => self.outputs(value.split(':').map(str::trim)),
             _ => return Err(fault(unknown_name("option", name, NAMES.into_iter()))),
         })
@@ -86,6 +101,8 @@ impl Options {
             isa: self.isa.or(defaults.isa),
             math: self.math.or(defaults.math),
             threads: self.threads.or(defaults.threads),
+            precision: self.precision.or(defaults.precision),
+            iteration_limit: self.iteration_limit.or(defaults.iteration_limit),
             outputs: self.outputs.or(defaults.outputs),
         }
     }
@@ -105,6 +122,13 @@ impl Options {
         }
         let mut config = Config::default();
         (config.isa, config.math, config.threads) = (isa.to_runtime(), math.to_runtime(), threads);
+        config.precision = self.precision.or(env.precision).unwrap_or_default().to_runtime();
+        match self.iteration_limit.or(env.iteration_limit) {
+            Some(0) => return Err(wrong_limit("0")),
+            // The counter is a signed integer, and no run outlasts it.
+            Some(limit) => config.iteration_limit = limit.min(1 << 62),
+            None => {}
+        }
         Ok((config, math))
     }
 }
@@ -115,6 +139,23 @@ fn fault(message: impl fmt::Display) -> Error {
 
 fn in_variable(error: Error) -> Error {
     fault(format_args!("in {VARIABLE}: {error}"))
+}
+
+/// A count, which may be written as `1e9`.
+fn parse_limit(value: &str) -> Result<u64, Error> {
+    let as_real = || {
+        let real = value.parse().ok().filter(|real: &f64| *real >= 1.0 && real.fract() == 0.0);
+        real.map(|real| real as u64)
+    };
+    let limit = value.parse().ok().or_else(|| oribi_runtime::with_default_fp(as_real));
+    limit.filter(|&limit| limit > 0).ok_or_else(|| wrong_limit(value))
+}
+
+fn wrong_limit(value: &str) -> Error {
+    fault(format_args!(
+        "`iteration_limit` is a positive whole number, not `{}`",
+        value.escape_debug()
+    ))
 }
 
 fn wrong_threads(value: &str) -> Error {
@@ -143,11 +184,13 @@ impl FromStr for Options {
 
 impl fmt::Display for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Options { isa, math, threads, outputs } = self;
+        let Options { isa, math, precision, threads, iteration_limit, outputs } = self;
         let settings = [
             isa.map(|isa| format!("isa={isa}")),
             math.map(|math| format!("math={math}")),
+            precision.map(|precision| format!("precision={precision}")),
             threads.map(|threads| format!("threads={threads}")),
+            iteration_limit.map(|limit| format!("iteration_limit={limit}")),
             outputs.as_ref().map(|names| format!("outputs={}", names.join(":"))),
         ];
         f.write_str(&settings.into_iter().flatten().collect::<Vec<_>>().join(","))

@@ -1,10 +1,12 @@
 //! Checked source text, and the functions in it.
 
 use crate::error::list;
-use crate::{Diagnostic, Error, ErrorKind, Isa, Kernel, Options, unknown_name};
+use crate::kernel::About;
+use crate::origin::Origin;
+use crate::{Declaration, Diagnostic, Error, ErrorKind, Isa, Kernel, Math, Options, unknown_name};
 use oribi_ir::{Func, Module};
-use oribi_lang::{Dialect, Signature};
-use oribi_runtime::{Program, listing, with_default_fp};
+use oribi_lang::Dialect;
+use oribi_runtime::{Config, Program, listing, with_default_fp};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
@@ -23,13 +25,10 @@ use std::sync::Arc;
 /// }
 /// # Ok::<(), oribi::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
-    name: String,
-    text: String,
-    module: Module,
-    signatures: Vec<Signature>,
-    warnings: Arc<[Diagnostic]>,
+    pub(crate) program: Arc<oribi_lang::Program>,
+    pub(crate) origin: Arc<Origin>,
 }
 
 impl Source {
@@ -47,15 +46,22 @@ impl Source {
     fn parse_as(dialect: Dialect, name: &str, text: &str) -> Result<Source, Error> {
         let locate = |found: &oribi_lang::Diagnostic| Diagnostic::new(found, name, text);
         with_default_fp(|| match oribi_lang::compile(text, dialect) {
-            Ok(program) => Ok(Source {
-                name: name.to_owned(),
-                text: text.to_owned(),
-                module: program.module,
-                signatures: program.functions,
-                warnings: program.warnings.iter().map(locate).collect(),
-            }),
+            Ok(program) => Ok(Source::from_program(name, text, program)),
             Err(errors) => Err(Error::in_source(errors.iter().map(locate).collect())),
         })
+    }
+
+    /// What any front end has made of a text, into which its spans point.
+    pub(crate) fn from_program(name: &str, text: &str, mut program: oribi_lang::Program) -> Source {
+        let locate = |found: &oribi_lang::Diagnostic| Diagnostic::new(found, name, text);
+        let origin = Origin {
+            name: name.to_owned(),
+            text: text.to_owned(),
+            faults: std::mem::take(&mut program.faults),
+            declarations: program.declarations.iter().cloned().map(Declaration).collect(),
+            warnings: program.warnings.iter().map(locate).collect(),
+        };
+        Source { program: Arc::new(program), origin: Arc::new(origin) }
     }
 
     /// Reads and checks a file.
@@ -65,22 +71,27 @@ impl Source {
 
     /// What messages call it: for a file, its path.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.origin.name
     }
 
     /// The text, as it was given or read.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.origin.text
     }
 
     /// What is allowed in the text but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        &self.origin.warnings
     }
 
-    /// All functions, in written order.
+    /// What it leaves to the host, in written order.
+    pub fn declarations(&self) -> &[Declaration] {
+        &self.origin.declarations
+    }
+
+    /// All functions that a host can call, in written order.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> + Clone {
-        (0..self.signatures.len()).map(|index| Function { source: self, index })
+        (0..self.program.functions.len()).map(|index| Function { source: self, index })
     }
 
     /// The function of that name. `None` stands for the only one.
@@ -97,7 +108,7 @@ impl Source {
                 None if names.len() == 0 => "there is no function".to_owned(),
                 None => format!("there are several functions, so name one: {}", list(names)),
             };
-            Error::new(ErrorKind::Options, format!("{}: {fault}", self.name))
+            Error::new(ErrorKind::Options, format!("{}: {fault}", self.origin.name))
         })
     }
 }
@@ -120,8 +131,8 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 /// One function of a [`Source`].
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a> {
-    source: &'a Source,
-    index: usize,
+    pub(crate) source: &'a Source,
+    pub(crate) index: usize,
 }
 
 /// One of the two ways into a kernel, each of which has its own code.
@@ -149,36 +160,52 @@ pub struct MachineCode {
 impl<'a> Function<'a> {
     /// The function's name.
     pub fn name(&self) -> &'a str {
-        &self.source.signatures[self.index].name
+        &self.source.program.functions[self.index].name
     }
 
     /// The names of its parameters, in declared order.
     pub fn inputs(&self) -> &'a [String] {
-        &self.source.signatures[self.index].params
+        &self.source.program.functions[self.index].params
     }
 
     /// The names of its outputs, in declared order. An unnamed output has the function's name.
     pub fn outputs(&self) -> &'a [String] {
-        &self.source.signatures[self.index].outputs
+        &self.source.program.functions[self.index].outputs
     }
 
     /// Whether it declares its outputs, as in `f(x) -> (a, b)`.
     pub fn names_its_outputs(&self) -> bool {
-        self.source.signatures[self.index].names_its_outputs
+        self.source.program.functions[self.index].names_its_outputs
     }
 
     /// Compiles it to run on this processor.
     pub fn compile(&self, options: &Options) -> Result<Kernel, Error> {
         let (config, math) = options.resolve()?;
-        let module = self.module(options)?;
-        Ok(Kernel {
-            program: Program::new(&module, self.index, &config).map_err(Error::in_runtime)?,
+        self.compile_as(config, math, options.chosen_outputs())
+    }
+
+    pub(crate) fn compile_as(
+        &self,
+        config: Config,
+        math: Math,
+        outputs: Option<&[String]>,
+    ) -> Result<Kernel, Error> {
+        let module = self.module_with(outputs)?;
+        let program = Program::new(&module, self.index, &config).map_err(Error::in_runtime)?;
+        let used = self.source.program.declarations_used_by(self.index);
+        let is_required = |&position: &usize| self.source.declarations()[position].is_required();
+        let unbound = used.iter().copied().filter(is_required).collect();
+        let about = About {
             math,
             name: self.name().to_owned(),
             inputs: self.inputs().to_vec(),
-            outputs: options.chosen_outputs().unwrap_or(self.outputs()).to_vec(),
-            warnings: self.source.warnings.clone(),
-        })
+            outputs: outputs.unwrap_or(self.outputs()).to_vec(),
+            source: self.source.clone(),
+            index: self.index,
+            config,
+            used,
+        };
+        Ok(Kernel { program, about: Arc::new(about), unbound })
     }
 
     /// The optimised intermediate form of an entry, for any target. It is for people to read, and
@@ -201,8 +228,12 @@ impl<'a> Function<'a> {
 
     /// The module in which this function has just the outputs that are asked for.
     fn module(&self, options: &Options) -> Result<Cow<'a, Module>, Error> {
-        let mut module = Cow::Borrowed(&self.source.module);
-        if let Some(names) = options.chosen_outputs() {
+        self.module_with(options.chosen_outputs())
+    }
+
+    fn module_with(&self, outputs: Option<&[String]>) -> Result<Cow<'a, Module>, Error> {
+        let mut module = Cow::Borrowed(&self.source.program.module);
+        if let Some(names) = outputs.filter(|&names| names != self.outputs()) {
             self.keep_outputs(&mut module.to_mut().funcs[self.index], names)?;
         }
         Ok(module)

@@ -1,4 +1,4 @@
-//! The values of the options `isa` and `math`.
+//! The values of the options `isa`, `math` and `precision`.
 
 use crate::{Error, ErrorKind, unknown_name};
 use oribi_runtime as runtime;
@@ -95,6 +95,37 @@ impl Math {
     }
 }
 
+/// The type in which a kernel computes. Its inputs and outputs do not depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Doubles.
+    #[default]
+    F64,
+    /// Floats, with twice the lanes and elementary functions of their own.
+    F32,
+}
+
+impl Precision {
+    /// Every precision.
+    pub const ALL: &[Precision] = &[Precision::F64, Precision::F32];
+
+    /// Its spelling in options.
+    pub fn name(self) -> &'static str {
+        match self {
+            Precision::F64 => "f64",
+            Precision::F32 => "f32",
+        }
+    }
+
+    pub(crate) fn to_runtime(self) -> runtime::Precision {
+        match self {
+            Precision::F64 => runtime::Precision::F64,
+            Precision::F32 => runtime::Precision::F32,
+        }
+    }
+}
+
 fn choose<T: Copy>(
     what: &str,
     text: &str,
@@ -118,6 +149,20 @@ impl FromStr for Math {
 
     fn from_str(text: &str) -> Result<Math, Error> {
         choose("math mode", text, Math::ALL.iter().copied(), Math::name)
+    }
+}
+
+impl FromStr for Precision {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Precision, Error> {
+        choose("precision", text, Precision::ALL.iter().copied(), Precision::name)
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

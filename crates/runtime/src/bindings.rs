@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// Immutable, so that any number of calls may read it.
 #[derive(Clone)]
 pub struct Bindings {
-    slots: Vec<Bound>,
+    pub slots: Vec<Bound>,
     pub words: Vec<u64>,
     /// The most points that generated code may take at a time, if any service sets a limit.
     pub bracketed_points: Option<usize>,

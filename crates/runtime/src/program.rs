@@ -45,6 +45,18 @@ impl Program {
         self.with_context(Context { bindings, listener: self.0.context.listener.clone() })
     }
 
+    /// The same batch code with the slots and the listener of a program that has no more slots.
+    pub fn bound_like(&self, other: &Program) -> Program {
+        let slots = (0..).zip(other.slots().iter().cloned());
+        let bindings = Arc::new(self.0.context.bindings.with(slots));
+        self.with_context(Context { bindings, listener: other.0.context.listener.clone() })
+    }
+
+    /// What is bound at present.
+    pub fn slots(&self) -> &[Bound] {
+        &self.0.context.bindings.slots
+    }
+
     /// The same program, whose failed scalar calls go to `listener`. They return NaN in any case.
     pub fn reporting_to(&self, listener: Listener) -> Program {
         self.with_context(Context {

@@ -57,12 +57,12 @@ impl Axis {
     }
 }
 
-fn split_name(text: &str) -> Parsed<(String, &str)> {
+pub fn split_name(text: &str) -> Parsed<(String, &str)> {
     let (name, value) = text.split_once('=').ok_or("expected a name and `=`, as in x=1.5")?;
     Ok((name.trim().to_owned(), value))
 }
 
-fn real(text: &str) -> Parsed<f64> {
+pub fn real(text: &str) -> Parsed<f64> {
     number::parse(text.trim_ascii()).ok_or_else(|| number::refusal(text))
 }
 

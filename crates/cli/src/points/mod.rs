@@ -7,7 +7,8 @@ mod npy_header;
 mod number;
 mod text;
 
-pub use grid::Axis;
+pub use grid::{Axis, real, split_name};
+pub use npy::read_array;
 pub use number::Mark;
 
 use crate::args::Where;

@@ -6,6 +6,7 @@ use super::{Columns, Points, names};
 use crate::failure::{Failure, Result, quoted};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 /// The most that is read at once, and so the largest row.
 const BUFFER_BYTES: usize = 1 << 20;
@@ -74,19 +75,52 @@ fn layout(header: &Header, size: u64, inputs: &[String]) -> std::result::Result<
     }
 
     let by_column = header.fortran_order && matches!(header.element, Element::Plain(_));
-    let column = |(&field, input): (&usize, &String)| {
+    let column = |(&field, input): (&usize, &String)| -> std::result::Result<_, String> {
         let ty = fields[field];
-        if !matches!((ty.kind, ty.bytes), (b'f', 4 | 8) | (b'i' | b'u' | b'b', 1 | 2 | 4 | 8)) {
-            let found = quoted(&ty.text);
-            return Err(format!(
-                "`{input}` has the type {found}; save it as float64, float32 or integers"
-            ));
-        }
+        check_type(ty, &format!("`{input}`"))?;
         Ok((header.bytes + offsets[field] as u64 * if by_column { rows } else { 1 }, ty.clone()))
     };
     let columns = chosen.iter().zip(inputs).map(column).collect::<std::result::Result<_, _>>()?;
     let stride = if by_column { row_bytes / fields.len().max(1) } else { row_bytes };
     Ok(Layout { data_start: header.bytes, rows, stride: stride.max(1), columns })
+}
+
+fn check_type(ty: &Scalar, what: &str) -> std::result::Result<(), String> {
+    match (ty.kind, ty.bytes) {
+        (b'f', 4 | 8) | (b'i' | b'u' | b'b', 1 | 2 | 4 | 8) => Ok(()),
+        _ => Err(format!(
+            "{what} has the type {}; save it as float64, float32 or integers",
+            quoted(&ty.text)
+        )),
+    }
+}
+
+/// A whole array in row-major order, and its shape.
+pub fn read_array(path: &Path) -> Result<(Vec<f64>, Vec<usize>)> {
+    let name = path.to_string_lossy();
+    let bytes = std::fs::read(path).map_err(|cause| Failure::reading(&name, cause))?;
+    whole_array(&bytes).map_err(|why| Failure::at(name, why))
+}
+
+fn whole_array(mut bytes: &[u8]) -> std::result::Result<(Vec<f64>, Vec<usize>), String> {
+    let header = npy_header::read(&mut bytes)?;
+    let Element::Plain(ty) = &header.element else {
+        return Err("the array is structured; save plain numbers".into());
+    };
+    check_type(ty, "the array")?;
+    let shape: Vec<_> = header.shape.iter().map(|&length| length as usize).collect();
+    let count = shape.iter().fold(1, |count: usize, &length| count.saturating_mul(length));
+    let held = bytes.len() / ty.bytes;
+    if held < count {
+        return Err(format!("the header announces {count} values, but the file ends after {held}"));
+    }
+    let place = |position: usize| {
+        let turn = |(rest, place), length| (rest / length, place * length + rest % length);
+        if header.fortran_order { shape.iter().rev().fold((position, 0), turn).1 } else { position }
+    };
+    let mut values = vec![0.0; count];
+    convert(ty, (0..count).map(|position| &bytes[place(position) * ty.bytes..]), &mut values);
+    Ok((values, shape))
 }
 
 impl Points for Array {

@@ -4,6 +4,7 @@ mod commands;
 mod manual;
 mod numpy;
 mod output;
+mod settings;
 mod tables;
 
 use std::fs;

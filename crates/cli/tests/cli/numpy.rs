@@ -5,7 +5,7 @@ use crate::Desk;
 const EVAL: &str = "oribi eval echo.oribi --points";
 
 /// The system's interpreter has the NumPy that `run-tests` installs, whatever the path holds.
-fn python(desk: &Desk, program: &str) -> String {
+pub fn python(desk: &Desk, program: &str) -> String {
     desk.write("program.py", format!("import numpy as np\n{program}"));
     desk.output("/usr/bin/python3 program.py")
 }

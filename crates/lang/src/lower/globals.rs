@@ -53,6 +53,7 @@ impl Shared {
             self.faults.push(Fault {
                 cause: format!("the point is outside the grid {}", Quoted(name)),
                 span,
+                ends_call: false,
             });
             let (function, fault) = (self.callees[id.index()], self.faults.len() as u32 - 1);
             Declared::Grid(Grid {

@@ -317,7 +317,11 @@ impl<'a> Lowering<'a> {
         let Shared { faults, fault_at, .. } = &mut *self.shared;
         *fault_at.entry(self.at).or_insert_with(|| {
             let span = self.source.token_at(self.at);
-            faults.push(Fault { cause: cause(Quoted(&self.source.text[span.range()])), span });
+            faults.push(Fault {
+                cause: cause(Quoted(&self.source.text[span.range()])),
+                span,
+                ends_call: false,
+            });
             faults.len() as u32 - 1
         })
     }

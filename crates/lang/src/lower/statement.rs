@@ -132,6 +132,7 @@ impl Lowering<'_> {
             }
         }
         let abort = self.fault(|_| "the loop has passed the iteration limit".into());
+        self.shared.faults[abort as usize].ends_call = true;
         self.ssa.begin_loop(&assigned, Some(abort));
     }
 

@@ -1,6 +1,8 @@
 //! The public interface, used as a host would.
 #![allow(unsafe_code)]
 
+mod binding;
+mod faults;
 mod layouts;
 mod limits;
 mod options;
@@ -24,4 +26,13 @@ fn eval(kernel: &Kernel, inputs: &[&[f64]]) -> Vec<f64> {
     let mut output = vec![-77.0; inputs[0].len()];
     kernel.eval(inputs, &mut [&mut output]).unwrap();
     output
+}
+
+/// A kernel of one input as a function.
+fn scalar(kernel: &Kernel) -> impl Fn(f64) -> f64 {
+    assert_eq!(kernel.inputs().len(), 1);
+    // SAFETY: that is its type, and the closure borrows the kernel.
+    let function: extern "C" fn(f64) -> f64 =
+        unsafe { std::mem::transmute(kernel.scalar().unwrap()) };
+    move |x| function(x)
 }

@@ -1,0 +1,35 @@
+//! What the kernels of a source still need of it.
+
+use crate::{Declaration, Diagnostic, Error, ErrorKind};
+use oribi_lang::{Fault, Kind};
+
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub name: String,
+    pub text: String,
+    pub faults: Vec<Fault>,
+    pub declarations: Vec<Declaration>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Origin {
+    /// Puts an error of a call in the terms of the source.
+    #[cold]
+    pub fn explain(&self, error: oribi_runtime::Error) -> Error {
+        let oribi_runtime::Error::Fault { number, point } = error else {
+            return Error::in_runtime(error);
+        };
+        let Fault { cause, span, ends_call } = &self.faults[number as usize];
+        let locate = |message: String| {
+            let found = oribi_lang::Diagnostic::new(Kind::Fault, *span, message);
+            Diagnostic::new(&found, &self.name, &self.text)
+        };
+        let kind = if *ends_call { ErrorKind::Kernel } else { ErrorKind::Fault };
+        Error::at_point(
+            kind,
+            locate(format!("{cause}, at point {point}")),
+            locate(cause.clone()),
+            point,
+        )
+    }
+}
