@@ -2,7 +2,7 @@
 
 use crate::failure::{Result, tell};
 use crate::points::{Axis, Mark};
-use crate::settings::Setting;
+use crate::settings::{Fixing, Setting};
 use clap::{Args, Parser, ValueEnum};
 use oribi::{Isa, Math, Options, Precision, Source};
 use std::path::PathBuf;
@@ -75,6 +75,10 @@ pub struct Subject {
     /// Set a param: a number, numbers between commas for an array, or @FILE for a .npy file
     #[arg(long, value_name = "NAME=VALUE", value_parser = Setting::parse)]
     pub set: Vec<Setting>,
+    /// Compile for the present values of all params, or of those named; NAME=VALUE fixes an input
+    #[arg(long, value_name = "A,B,T=2", num_args = 0.., require_equals = true)]
+    #[arg(value_delimiter = ',', value_parser = Fixing::parse)]
+    pub specialise: Option<Vec<Fixing>>,
 }
 
 #[derive(Args)]

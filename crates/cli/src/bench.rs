@@ -20,9 +20,9 @@ pub fn run(args: &Bench) -> Result<()> {
     let subject = &args.subject;
     let options = subject.options().threads(args.threads);
     let (source, function) = (subject.load()?, subject.function.as_deref());
-    let values = Values::read(&subject.set, &source)?;
+    let values = Values::read(subject, &source)?;
     let load = |isa| values.bind(Kernel::load(&subject.file, function, &options.clone().isa(isa))?);
-    let kernel = source.function(function)?.compile(&options)?;
+    let kernel = values.bind(source.function(function)?.compile(&options)?)?;
 
     let (sample, rows) = sample(args, &kernel)?;
     let inputs = sample.first(rows);

@@ -11,7 +11,7 @@ pub fn run(args: &Subject) -> Result<()> {
         None => source.functions().collect(),
     };
     let options = args.options();
-    let values = Values::read(&args.set, &source)?;
+    let values = Values::read(args, &source)?;
     let mut signatures: Vec<_> = source.declarations().iter().map(ToString::to_string).collect();
     for function in functions {
         let kernel = values.bind(function.compile(&options)?)?;

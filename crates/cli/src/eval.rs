@@ -67,7 +67,7 @@ fn compile(args: &Eval) -> Result<Kernel> {
     if let Some(reason) = kernel.fallback() {
         tell(format_args!("note: running on the interpreter: {reason}"));
     }
-    Ok(Values::read(&args.subject.set, &source)?.bind(kernel)?)
+    Ok(Values::read(&args.subject, &source)?.bind(kernel)?)
 }
 
 /// Names the point of a failed call by its number in the whole run, and by its coordinates.

@@ -1,5 +1,6 @@
-//! `--set`: values for a source's `param`s.
+//! `--set` and `--specialise`: values for a source's `param`s, and which of them to fix.
 
+use crate::args::Subject;
 use crate::failure::Result;
 use crate::points::{read_array, real, split_name};
 use oribi::{DeclarationKind, Kernel, Source};
@@ -43,11 +44,30 @@ impl Setting {
     }
 }
 
-/// Each name with its values and their shape, which is empty for one number.
-pub struct Values(Vec<(String, Arc<[f64]>, Vec<usize>)>);
+/// One item of `--specialise`.
+#[derive(Clone)]
+pub enum Fixing {
+    Param(String),
+    Input(String, f64),
+}
+
+impl Fixing {
+    pub fn parse(text: &str) -> std::result::Result<Fixing, String> {
+        match split_name(text) {
+            Ok((name, value)) => Ok(Fixing::Input(name, real(value)?)),
+            Err(_) => Ok(Fixing::Param(text.trim().to_owned())),
+        }
+    }
+}
+
+pub struct Values {
+    /// Each name with its values and their shape, which is empty for one number.
+    set: Vec<(String, Arc<[f64]>, Vec<usize>)>,
+    fixings: Option<Vec<Fixing>>,
+}
 
 impl Values {
-    pub fn read(settings: &[Setting], source: &Source) -> Result<Values> {
+    pub fn read(subject: &Subject, source: &Source) -> Result<Values> {
         let read = |(name, given): &(String, Given)| {
             let is_array = source
                 .declarations()
@@ -62,13 +82,26 @@ impl Values {
             };
             Ok((name.clone(), values.into(), shape))
         };
-        settings.iter().flat_map(|setting| &setting.0).map(read).collect::<Result<_>>().map(Values)
+        let settings = subject.set.iter().flat_map(|setting| &setting.0);
+        let set = settings.map(read).collect::<Result<_>>()?;
+        Ok(Values { set, fixings: subject.specialise.clone() })
     }
 
-    pub fn bind(&self, kernel: Kernel) -> std::result::Result<Kernel, oribi::Error> {
-        self.0.iter().try_fold(kernel, |kernel, (name, values, shape)| match shape[..] {
-            [] => kernel.with_param(name, values[0]),
-            _ => kernel.with_array(name, values.clone(), shape),
-        })
+    /// Binds the values, and specialises if that was asked for.
+    pub fn bind(&self, mut kernel: Kernel) -> std::result::Result<Kernel, oribi::Error> {
+        for (name, values, shape) in &self.set {
+            kernel = match shape[..] {
+                [] => kernel.with_param(name, values[0]),
+                _ => kernel.with_array(name, values.clone(), shape),
+            }?;
+        }
+        match self.fixings.as_deref() {
+            None => Ok(kernel),
+            Some([]) => kernel.specialise(),
+            Some(fixings) => fixings.iter().try_fold(kernel, |kernel, fixing| match fixing {
+                Fixing::Param(name) => kernel.specialise_on([name]),
+                Fixing::Input(name, value) => kernel.specialise_input(name, *value),
+            }),
+        }
     }
 }

@@ -129,6 +129,9 @@ pub struct Func {
     pub locals: u32,
     /// Whether the function counts on the roundings of doubles, and so stays as it is in a kernel of floats.
     pub keeps_doubles: bool,
+    /// Whether a host has asked for code for exactly these constants. Longer loops unroll then, and
+    /// in the `fast` mode a product with zero is zero.
+    pub is_specialised: bool,
 }
 
 impl Func {

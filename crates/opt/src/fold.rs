@@ -55,7 +55,23 @@ fn folded(out: &mut Builder, inst: Inst, settings: &Settings) -> Value {
     }
     match evaluate(out, &inst, settings) {
         Some(bits) => out.constant(inst.ty, bits),
+        None if settings.drops_zero_terms(out) => {
+            without_zero_term(out, &inst).unwrap_or_else(|| out.push(inst))
+        }
         None => out.push(inst),
+    }
+}
+
+/// x * 0 => 0 and x + 0 => x, which hold neither for NaN and infinity nor for the sign of a zero.
+fn without_zero_term(func: &Func, inst: &Inst) -> Option<Value> {
+    let [x, y, z] = inst.args;
+    let is_zero = |value: Value| func[value].as_float() == Some(0.0);
+    match inst.op {
+        Op::FMul | Op::FAdd if is_zero(x) => Some(if inst.op == Op::FMul { x } else { y }),
+        Op::FMul if is_zero(y) => Some(y),
+        Op::FAdd | Op::FSub if is_zero(y) => Some(x),
+        Op::Fma if is_zero(x) || is_zero(y) => Some(z),
+        _ => None,
     }
 }
 

@@ -16,6 +16,7 @@ mod contract;
 mod expand;
 mod flatten;
 mod fold;
+mod freeze;
 mod hoist;
 mod inline;
 mod limit_loops;
@@ -32,6 +33,7 @@ mod unroll;
 mod vectorise;
 
 pub use expand::expand;
+pub use freeze::{Frozen, freeze_parameter, freeze_slots};
 pub use scalarise::ScalarHost;
 pub use settings::{MathMode, Precision, Settings};
 pub use vectorise::{Shape, Traversal, interleaving, vectorise};

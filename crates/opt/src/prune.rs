@@ -2,10 +2,10 @@
 
 use crate::Context;
 use crate::rewrite::rewrite;
-use oribi_ir::{Func, Op, Value};
+use oribi_ir::{Func, Hint, Inst, Op, Value};
 
-pub fn prune(func: Func, _: &Context) -> Func {
-    let is_live = liveness(&func);
+pub fn prune(func: Func, context: &Context) -> Func {
+    let is_live = liveness(&func, context.settings.drops_zero_terms(&func));
     if !is_live.contains(&false) {
         return func;
     }
@@ -15,12 +15,14 @@ pub fn prune(func: Func, _: &Context) -> Func {
     )
 }
 
-fn liveness(func: &Func) -> Vec<bool> {
+/// With `drops_idle_checks`, the check of an index goes with the element that nothing needs.
+fn liveness(func: &Func, drops_idle_checks: bool) -> Vec<bool> {
     let rings = func.marker_rings();
     let needs = implicit_needs(func);
     let mut is_live = vec![false; func.insts.len()];
-    let mut work: Vec<Value> =
-        func.iter().filter(|(_, inst)| inst.op.has_effect()).map(|(value, _)| value).collect();
+    let is_idle_check = |value: Value| drops_idle_checks && guards_a_value(func, &rings, value);
+    let is_root = |&(value, inst): &(Value, Inst)| inst.op.has_effect() && !is_idle_check(value);
+    let mut work: Vec<Value> = func.iter().filter(is_root).map(|(value, _)| value).collect();
     while let Some(value) = work.pop() {
         if std::mem::replace(&mut is_live[value.index()], true) {
             continue;
@@ -31,11 +33,23 @@ fn liveness(func: &Func) -> Vec<bool> {
         );
         if inst.op.is_marker() {
             work.push(rings[value.index()]);
+            work.extend(Some(Value(value.0 + 1)).filter(|&next| is_idle_check(next)));
         } else if matches!(inst.op, Op::Call | Op::Invoke) {
             work.extend((1..=func.call_args(value).len() as u32).map(|back| Value(value.0 - back)));
         }
     }
     is_live
+}
+
+/// Whether `value` is the `fault` that opens the rare arm of a conditional with a result.
+fn guards_a_value(func: &Func, rings: &[Value], value: Value) -> bool {
+    if !matches!(func.insts.get(value.index()), Some(Inst { op: Op::Fault, .. })) || value.0 == 0 {
+        return false;
+    }
+    let (before, end) = (func.insts[value.index() - 1], rings[value.index() - 1]);
+    before.op == Op::Else
+        && func[rings[end.index()]].hint() == Hint::Likely
+        && func.merges_after(end).next().is_some()
 }
 
 /// What each instruction needs besides its operands: the region around it, or for a phi the region

@@ -1,6 +1,6 @@
 //! The choices that the passes follow.
 
-use oribi_ir::{MathFn, Type};
+use oribi_ir::{Func, MathFn, Type};
 use oribi_math::Accuracy;
 
 /// What a kernel promises of its numbers.
@@ -48,6 +48,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether a term with a constant factor of zero may go, with all that only it needs.
+    pub(crate) fn drops_zero_terms(&self, func: &Func) -> bool {
+        func.is_specialised && self.math == MathMode::Fast
+    }
+
     /// The accuracy that the user's choices allow for functions on `ty`.
     pub(crate) fn asked_accuracy(&self, ty: Type) -> Accuracy {
         match self.math {

@@ -13,6 +13,8 @@ use std::ops::Range;
 const MAX_SWEEPS: usize = 3;
 /// How many loops' budgets one function may spend.
 const BUDGETS_PER_FUNCTION: usize = 16;
+/// How many times larger the budgets of a specialised function are.
+const SPECIALISED_FACTOR: usize = 12;
 /// What a mathematical function counts for.
 const MATH_WEIGHT: usize = 32;
 
@@ -25,9 +27,13 @@ struct Loop {
 }
 
 pub fn unroll(mut func: Func, context: &Context) -> Func {
-    let mut budget = BUDGETS_PER_FUNCTION * context.settings.unroll_budget;
+    let mut settings = *context.settings;
+    if func.is_specialised {
+        settings.unroll_budget *= SPECIALISED_FACTOR;
+    }
+    let mut budget = BUDGETS_PER_FUNCTION * settings.unroll_budget;
     for _ in 0..MAX_SWEEPS {
-        let chosen = choose(&func, context.settings, &mut budget);
+        let chosen = choose(&func, &settings, &mut budget);
         if chosen.is_empty() {
             break;
         }

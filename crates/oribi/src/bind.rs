@@ -69,8 +69,8 @@ impl Kernel {
     ///
     /// # Safety
     ///
-    /// During every call of such a kernel, `first` leads to as many values as `shape` says, and
-    /// nothing writes them.
+    /// While such a kernel is called or specialised, `first` leads to as many values as `shape`
+    /// says, and nothing writes them.
     pub unsafe fn with_array_raw(
         &self,
         name: &str,
@@ -166,8 +166,17 @@ impl Kernel {
         Kernel { program, about: self.about.clone(), unbound: self.unbound.clone() }
     }
 
-    /// The declaration of this name, with its position in the source's.
+    /// The declaration that this name binds, with its position in the source's.
     pub(crate) fn declared(&self, name: &str) -> Result<(usize, &Declaration), Error> {
+        let (position, declaration) = self.declaration_called(name)?;
+        if self.about.source.fixed.contains(&position) {
+            let advice = "bind it in the kernel from which this one was specialised";
+            return Err(refusal(format!("`{name}` is fixed; {advice}")));
+        }
+        Ok((position, declaration))
+    }
+
+    pub(crate) fn declaration_called(&self, name: &str) -> Result<(usize, &Declaration), Error> {
         let all = self.about.source.origin.declarations.iter();
         all.clone().enumerate().find(|(_, each)| each.name() == name).ok_or_else(|| {
             refusal(unknown_name(

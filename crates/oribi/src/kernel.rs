@@ -50,9 +50,12 @@ impl Kernel {
     /// Compiles a changed copy of its program in the same way. What is bound stays bound, and the
     /// program may have further slots.
     pub(crate) fn recompiled(&self, program: oribi_lang::Program) -> Result<Kernel, Error> {
-        let About { math, outputs, source, index, config, .. } = &*self.about;
-        let source = Source { program: Arc::new(program), ..source.clone() };
-        let function = Function { source: &source, index: *index };
+        self.recompiled_from(&Source { program: Arc::new(program), ..self.about.source.clone() })
+    }
+
+    pub(crate) fn recompiled_from(&self, source: &Source) -> Result<Kernel, Error> {
+        let About { math, outputs, index, config, .. } = &*self.about;
+        let function = Function { source, index: *index };
         let Kernel { program, about, mut unbound } =
             function.compile_as(*config, *math, Some(outputs))?;
         unbound.retain(|position| self.unbound.contains(position));

@@ -29,6 +29,7 @@ mod kernel;
 mod options;
 mod origin;
 mod source;
+mod specialise;
 mod target;
 
 pub use array::{Element, Input, Output};

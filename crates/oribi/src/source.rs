@@ -29,6 +29,8 @@ use std::sync::Arc;
 pub struct Source {
     pub(crate) program: Arc<oribi_lang::Program>,
     pub(crate) origin: Arc<Origin>,
+    /// The positions of the declarations that specialising has fixed.
+    pub(crate) fixed: Vec<usize>,
 }
 
 impl Source {
@@ -61,7 +63,7 @@ impl Source {
             declarations: program.declarations.iter().cloned().map(Declaration).collect(),
             warnings: program.warnings.iter().map(locate).collect(),
         };
-        Source { program: Arc::new(program), origin: Arc::new(origin) }
+        Source { program: Arc::new(program), origin: Arc::new(origin), fixed: Vec::new() }
     }
 
     /// Reads and checks a file.
@@ -192,7 +194,8 @@ impl<'a> Function<'a> {
     ) -> Result<Kernel, Error> {
         let module = self.module_with(outputs)?;
         let program = Program::new(&module, self.index, &config).map_err(Error::in_runtime)?;
-        let used = self.source.program.declarations_used_by(self.index);
+        let mut used = self.source.program.declarations_used_by(self.index);
+        used.retain(|position| !self.source.fixed.contains(position));
         let is_required = |&position: &usize| self.source.declarations()[position].is_required();
         let unbound = used.iter().copied().filter(is_required).collect();
         let about = About {

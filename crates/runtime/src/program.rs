@@ -47,14 +47,14 @@ impl Program {
 
     /// The same batch code with the slots and the listener of a program that has no more slots.
     pub fn bound_like(&self, other: &Program) -> Program {
-        let slots = (0..).zip(other.slots().iter().cloned());
+        let slots = (0..).zip(other.0.context.bindings.slots.iter().cloned());
         let bindings = Arc::new(self.0.context.bindings.with(slots));
         self.with_context(Context { bindings, listener: other.0.context.listener.clone() })
     }
 
-    /// What is bound at present.
-    pub fn slots(&self) -> &[Bound] {
-        &self.0.context.bindings.slots
+    /// What generated code reads in a slot.
+    pub fn word(&self, slot: u32) -> u64 {
+        self.0.context.bindings.words[slot as usize]
     }
 
     /// The same program, whose failed scalar calls go to `listener`. They return NaN in any case.

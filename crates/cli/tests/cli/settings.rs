@@ -75,3 +75,19 @@ fn the_iteration_limit_and_the_precision_are_options() {
     desk.refuses("oribi eval f.oribi --at x=inf", 1, "iteration limit");
     desk.refuses("oribi eval f.oribi --at x=1 --iteration-limit 0", 2, "positive whole number");
 }
+
+#[test]
+fn params_and_inputs_are_fixed() {
+    let desk = Desk::new();
+    desk.write("f.oribi", "param a = 2, w[]; f(t, x) { return x / a + w[0] * t; }");
+    let eval = "oribi eval f.oribi --set w=0";
+    assert_eq!(desk.output(&format!("{eval} --specialise --at t=inf,x=6")), "f\nNaN\n");
+    assert_eq!(desk.output(&format!("{eval} --specialise --math fast --at t=inf,x=6")), "f\n3\n");
+    assert_eq!(desk.output(&format!("{eval} --set w=5 --specialise=w,t=-2 --at x=6")), "f\n-7\n");
+    desk.refuses(&format!("{eval} --specialise=W --at t=0,x=0"), 1, "did you mean `w`?");
+    desk.refuses(&format!("{eval} --specialise=t=one --at x=0"), 2, "--specialise");
+    let divides = |flag| {
+        desk.output(&format!("oribi show f.oribi --stage ir --isa neon {flag}")).contains("fdiv")
+    };
+    assert!(divides("") && !divides("--specialise"));
+}

@@ -19,7 +19,7 @@ fn declaring(function: &str) -> Kernel {
 }
 
 #[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
+pub fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
     let error = result.unwrap_err();
     assert!(error.kind() == ErrorKind::Binding && error.to_string().contains(words), "{error}");
 }

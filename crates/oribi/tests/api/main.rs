@@ -8,6 +8,7 @@ mod limits;
 mod options;
 mod sameness;
 mod sources;
+mod specialising;
 
 use oribi::{Isa, Kernel, Options};
 
