@@ -7,11 +7,12 @@
 use crate::bindings::Bindings;
 use crate::entry::BatchEntry;
 use crate::outcome::{Lists, Outcome};
-use crate::{Config, Error, Input, Isa, Output, threads, with_default_fp};
+use crate::{Config, Error, Input, Isa, Output, stream, threads, with_default_fp};
 use once_cell::race::OnceBox;
 use oribi_ir::{Callee, Func, Op};
 use oribi_opt::{Settings, Traversal};
 use smallvec::SmallVec;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The points after which the interleaved entry is compiled.
@@ -19,9 +20,7 @@ const WARM_POINTS: usize = 32768;
 /// Shorter calls go to the masked entry at once.
 const SHORT_POINTS: usize = 16;
 /// From this many points on, aligning the stores is worth one more call.
-const ALIGNED_POINTS: usize = 1024;
-/// Arrays this large in all would not stay in the last cache anyway.
-const STREAMING_BYTES: usize = 64 << 20;
+pub const ALIGNED_POINTS: usize = 1024;
 
 pub type Few<T> = SmallVec<[T; 16]>;
 
@@ -33,6 +32,8 @@ pub struct Batch {
     pub threads: usize,
     /// Whether the function can report anything or call a service.
     pub needs_status: bool,
+    /// For each parameter, whether the function uses it.
+    pub reads: Few<bool>,
     interleave: Option<u8>,
     points_seen: AtomicUsize,
     lowered: OnceBox<Func>,
@@ -46,7 +47,12 @@ impl Batch {
     pub fn new(optimised: Func, isa: Isa, config: &Config) -> Batch {
         let reports = |op, imm| matches!(op, Op::Fault | Op::Abort) || op == Op::Loop && imm != 0;
         let (lowered, masked, whole, streaming) = Default::default();
+        let mut reads = Few::from_elem(false, optimised.params.len());
+        for inst in optimised.insts.iter().filter(|inst| inst.op == Op::Param) {
+            reads[inst.imm() as usize] = true;
+        }
         Batch {
+            reads,
             settings: config.settings(isa),
             isa,
             outputs: optimised.outputs().len(),
@@ -78,12 +84,15 @@ impl Batch {
 
     pub fn prepare(&self) {
         self.masked();
-        self.interleaved(WARM_POINTS, Traversal::Whole);
+        self.interleaved(WARM_POINTS, false);
     }
 
     /// The entry for the bulk of a call on this many points, if there is one yet.
-    fn interleaved(&self, points: usize, traversal: Traversal) -> Option<&BatchEntry> {
-        let entry = if traversal == Traversal::Streaming { &self.streaming } else { &self.whole };
+    pub fn interleaved(&self, points: usize, streams: bool) -> Option<&BatchEntry> {
+        let (entry, traversal) = match streams {
+            true => (&self.streaming, Traversal::Streaming),
+            false => (&self.whole, Traversal::Whole),
+        };
         if entry.get().is_none()
             && self.points_seen.fetch_add(points, Ordering::Relaxed) + points < WARM_POINTS
         {
@@ -130,7 +139,7 @@ impl Batch {
     pub unsafe fn run_dense(
         &self,
         outcome: &Outcome,
-        points: std::ops::Range<usize>,
+        points: Range<usize>,
         inputs: &[*const f64],
         outputs: &[*mut f64],
         threads: usize,
@@ -140,40 +149,49 @@ impl Batch {
             // SAFETY: the caller's promise.
             return unsafe { outcome.run(self.masked(), lists, 0..points) };
         }
-        let traversal = if should_stream(points, inputs, outputs) {
-            Traversal::Streaming
-        } else {
-            Traversal::Whole
-        };
-        let bulk = self.interleaved(points, traversal);
+        let dense = outputs.iter().map(|output| Output::dense(output.cast()));
+        let streams = points >= ALIGNED_POINTS
+            && stream::pays(points, inputs.iter().map(|input| Input::dense(input.cast())), dense);
+        let bulk = self.interleaved(points, streams);
         let first_output = outputs[0].addr();
         threads::share_out(points, threads, |share| {
-            let mut whole = share.start..share.start;
-            if let Some(BatchEntry { shape, .. }) = bulk {
-                if share.len() >= ALIGNED_POINTS || traversal == Traversal::Streaming {
-                    let to_boundary =
-                        (first_output / 8 + share.start).wrapping_neg() % usize::from(shape.lanes);
-                    whole.start = share.end.min(share.start + to_boundary);
-                }
-                whole.end = share.end - (share.end - whole.start) % shape.points();
+            let aligns = share.len() >= ALIGNED_POINTS || streams;
+            let head = if aligns { head(bulk, first_output + 8 * share.start) } else { 0 };
+            let head = share.start..share.end.min(share.start + head);
+            // SAFETY: the caller's promise, and what follows the head is aligned if it is streamed.
+            unsafe {
+                self.run_part(outcome, None, lists, head.clone());
+                self.run_part(outcome, bulk, lists, head.end..share.end);
             }
-            let (head, tail) = (share.start..whole.start, whole.end..share.end);
-            for (entry, part) in [(None, head), (bulk, whole), (None, tail)] {
-                if !part.is_empty() {
-                    // SAFETY: the caller's promise. The bulk is whole turns, aligned if they are streamed.
-                    unsafe { outcome.run(entry.unwrap_or_else(|| self.masked()), lists, part) };
-                }
+            if streams {
+                stream::fence();
             }
         });
     }
+
+    /// Runs whole turns through `bulk`, and the rest through the masked entry.
+    ///
+    /// # Safety
+    /// As for `run_dense`. If `bulk` streams, the part's outputs are aligned, and a fence follows.
+    #[inline]
+    pub unsafe fn run_part(
+        &self,
+        outcome: &Outcome,
+        bulk: Option<&BatchEntry>,
+        lists: Lists,
+        part: Range<usize>,
+    ) {
+        let turns_end = bulk.map_or(part.start, |bulk| part.end - part.len() % bulk.shape.points());
+        for (entry, points) in [(bulk, part.start..turns_end), (None, turns_end..part.end)] {
+            if !points.is_empty() {
+                // SAFETY: the caller's promise.
+                unsafe { outcome.run(entry.unwrap_or_else(|| self.masked()), lists, points) };
+            }
+        }
+    }
 }
 
-/// Streaming needs all outputs aligned alike, and wastes the read of an array that is written in place.
-fn should_stream(points: usize, inputs: &[*const f64], outputs: &[*mut f64]) -> bool {
-    const LINE_BYTES: usize = 64;
-    let first = outputs[0].addr();
-    8 * points * (inputs.len() + outputs.len()) >= STREAMING_BYTES
-        && first.is_multiple_of(8)
-        && outputs.iter().all(|output| output.addr() % LINE_BYTES == first % LINE_BYTES)
-        && outputs.iter().all(|output| !inputs.contains(&output.cast_const()))
+/// How many doubles lie between an address and the next at which `bulk` stores an aligned vector.
+pub fn head(bulk: Option<&BatchEntry>, address: usize) -> usize {
+    bulk.map_or(0, |bulk| (address / 8).wrapping_neg() % usize::from(bulk.shape.lanes))
 }

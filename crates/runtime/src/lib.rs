@@ -21,6 +21,7 @@ mod outcome;
 mod pages;
 mod program;
 mod scalar;
+mod stream;
 mod strided;
 mod threads;
 mod thunk;

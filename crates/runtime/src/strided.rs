@@ -1,14 +1,19 @@
 //! Runs a batch over arrays that generated code cannot use as they are.
 
-use crate::batch::{Batch, Few};
+use crate::batch::{ALIGNED_POINTS, Batch, Few, head};
 use crate::bindings::Bindings;
-use crate::outcome::Outcome;
-use crate::{Error, Input, Output, threads, with_default_fp};
+use crate::entry::BatchEntry;
+use crate::outcome::{Lists, Outcome};
+use crate::{Error, Input, Output, stream, threads, with_default_fp};
 use smallvec::SmallVec;
+use std::mem::take;
 use std::ops::Range;
+use std::ptr::null_mut;
 
-/// The points that go through the buffer at once: a multiple of every usual turn.
+/// The points that go through the buffer at once.
 const BLOCK_POINTS: usize = 384;
+/// Fewer where memory is the limit, so that the reads of one block overlap the writes of the last.
+const STREAMED_BLOCK_POINTS: usize = 192;
 
 impl Batch {
     /// # Safety
@@ -44,9 +49,17 @@ impl Batch {
             unsafe { self.run_dense(&outcome, 0..points, &inputs, &outputs, self.threads) };
         } else {
             let inputs = &inputs[..];
+            let streams = points >= ALIGNED_POINTS
+                && stream::pays(points, inputs.iter().copied(), outputs.iter().copied());
+            let bulk = self.interleaved(points, streams);
             threads::share_out(points, self.threads, |share| {
                 // SAFETY: as above.
-                with_default_fp(|| unsafe { self.run_blocks(&outcome, share, inputs, outputs) })
+                with_default_fp(|| unsafe {
+                    self.run_blocks(&outcome, bulk, streams, share, inputs, outputs)
+                });
+                if streams {
+                    stream::fence();
+                }
             });
         }
         outcome.finish()
@@ -56,51 +69,82 @@ impl Batch {
     unsafe fn run_blocks(
         &self,
         outcome: &Outcome,
+        bulk: Option<&BatchEntry>,
+        streams: bool,
         share: Range<usize>,
         inputs: &[Input],
         outputs: &[Output],
     ) {
-        let block = BLOCK_POINTS.min(share.len());
-        let mut buffer =
-            SmallVec::<[f64; 64]>::from_elem(f64::NAN, block * (inputs.len() + outputs.len()));
-        let (input_rows, output_rows) = buffer.split_at_mut(block * inputs.len());
-        for first in share.clone().step_by(block) {
-            let points = first..share.end.min(first + block);
-            let gather = |(input, row): (&Input, &mut [f64])| {
-                if input.is_dense() {
-                    return input.at(first).cast();
-                }
-                // A broadcast value stays in its row from the first block on.
-                if input.stride != 0 || first == share.start {
-                    for (cell, point) in row.iter_mut().zip(points.clone()) {
-                        // SAFETY: the caller's promise.
-                        *cell = unsafe { input.read(point) };
+        let block = if streams { STREAMED_BLOCK_POINTS } else { BLOCK_POINTS };
+        let block = block.next_multiple_of(bulk.map_or(1, |bulk| bulk.shape.points()));
+        let block = block.min(share.len());
+
+        let buffered = inputs.iter().filter(|input| !input.is_dense()).count()
+            + outputs.iter().filter(|output| !output.is_dense()).count();
+        let mut buffer = SmallVec::<[f64; 64]>::from_elem(f64::NAN, block * buffered);
+        let mut rows = buffer.chunks_mut(block).map(<[f64]>::as_mut_ptr);
+        let mut row = |is_dense: bool| if is_dense { null_mut() } else { rows.next().unwrap() };
+        let mut sources: Few<_> =
+            inputs.iter().map(|input| row(input.is_dense()).cast_const()).collect();
+        let mut targets: Few<_> = outputs.iter().map(|output| row(output.is_dense())).collect();
+
+        // A short first block aligns the stores of the others.
+        let aligned = outputs.iter().find(|output| output.is_dense());
+        let aligned = aligned.filter(|_| streams || share.len() >= ALIGNED_POINTS);
+        let mut head = aligned.map_or(0, |output| head(bulk, output.at(share.start).addr()));
+        let mut first = share.start;
+        while first < share.end {
+            let (entry, len) = if head > 0 { (None, take(&mut head)) } else { (bulk, block) };
+            let points = first..share.end.min(first + len);
+            for ((input, source), &is_read) in inputs.iter().zip(&mut sources).zip(&self.reads) {
+                let row = source.cast_mut();
+                // SAFETY: the caller's promise, and the row has room for a block.
+                unsafe {
+                    if input.is_dense() {
+                        *source = input.at(first).cast();
+                    } else if is_read && input.stride != 0 {
+                        gather(input, points.clone(), row, streams);
+                    } else if is_read && first == share.start {
+                        // A broadcast value stays in its row from the first block on.
+                        std::slice::from_raw_parts_mut(row, block).fill(input.read(0));
                     }
                 }
-                row.as_ptr()
-            };
-            let sources: Few<_> =
-                inputs.iter().zip(input_rows.chunks_mut(block)).map(gather).collect();
-            let target = |(output, row): (&Output, &mut [f64])| {
-                if output.is_dense() { output.at(first).cast() } else { row.as_mut_ptr() }
-            };
-            let targets: Few<_> =
-                outputs.iter().zip(output_rows.chunks_mut(block)).map(target).collect();
+            }
+            for (output, target) in outputs.iter().zip(&mut targets) {
+                if output.is_dense() {
+                    *target = output.at(first).cast();
+                }
+            }
+            let lists = Lists::new(&sources, &targets, first);
             // SAFETY: each pointer is to a row of the buffer, or to the caller's array.
-            unsafe { self.run_dense(outcome, points.clone(), &sources, &targets, 1) };
+            unsafe { self.run_part(outcome, entry, lists, 0..points.len()) };
             if outcome.has_ended() {
                 return;
             }
-            let buffered = outputs
-                .iter()
-                .zip(output_rows.chunks(block))
-                .filter(|(output, _)| !output.is_dense());
-            for (output, row) in buffered {
-                for (point, &value) in points.clone().zip(row) {
-                    // SAFETY: the caller's promise.
-                    unsafe { output.write(point, value) };
+            for (output, row) in
+                outputs.iter().zip(&targets).filter(|(output, _)| !output.is_dense())
+            {
+                for (index, point) in points.clone().enumerate() {
+                    // SAFETY: the caller's promise, and the row has just been filled.
+                    unsafe { output.write(point, *row.add(index)) };
                 }
             }
+            first = points.end;
         }
+    }
+}
+
+/// # Safety
+/// The array must have the points, and `row` room for them.
+#[inline]
+unsafe fn gather(input: &Input, points: Range<usize>, row: *mut f64, from_memory: bool) {
+    // A copy, which the stores cannot alias.
+    let input = *input;
+    for (index, point) in points.enumerate() {
+        if from_memory {
+            stream::prefetch(input.at(point + STREAMED_BLOCK_POINTS));
+        }
+        // SAFETY: the caller's promise.
+        unsafe { row.add(index).write(input.read(point)) };
     }
 }

@@ -2,7 +2,7 @@
 
 use super::masks::Narrowing;
 use super::plan::Plan;
-use super::shape::{Shape, Traversal, Width};
+use super::shape::{Shape, Width};
 use crate::abi::BatchParam;
 use crate::scopes::{Scope, Scopes};
 use oribi_ir::{Builder, Elem, Func, Hint, Inst, Op, Type, Value};
@@ -72,9 +72,6 @@ impl<'a> Emitter<'a> {
 
     /// What precedes every return.
     pub fn restore_host(&mut self) {
-        if self.shape.traversal == Traversal::Streaming {
-            self.out.op(Op::Fence, &[]);
-        }
         self.out.op(Op::LeaveFp, &[self.host_state]);
     }
 

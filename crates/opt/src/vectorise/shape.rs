@@ -9,7 +9,8 @@ pub enum Traversal {
     Masked,
     /// A multiple of [`Shape::points`].
     Whole,
-    /// As `Whole`, with outputs that are aligned to a vector and bypass the caches.
+    /// As `Whole`, with outputs that are aligned to a vector and bypass the caches. The fence is
+    /// left to the caller, since one for each short call would cost more than streaming gains.
     Streaming,
 }
 

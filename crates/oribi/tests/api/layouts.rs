@@ -1,7 +1,7 @@
 //! Arrays as hosts really keep them.
 
 use crate::{eval, kernels};
-use oribi::{ErrorKind, Input, Output};
+use oribi::{ErrorKind, Input, Kernel, Options, Output};
 use std::cell::Cell;
 
 const SHRINK: &str = "f(x) { return x - x / 4; }";
@@ -124,4 +124,23 @@ fn arrays_that_do_not_fit_are_refused() {
     let long = kernel.eval_strided(&inputs, &mut [(&mut output[..]).into()]).unwrap_err();
     assert_eq!((long.kind(), output), (ErrorKind::Arguments, [0.0; 2]));
     assert_eq!(eval(&kernel, &[&[], &[]]), []);
+}
+
+/// Past 32 MiB the stores bypass the caches, be it in one call or row by row.
+#[test]
+fn large_arrays_are_filled_whole_or_by_rows() {
+    const POINTS: usize = 1_500_000;
+    let text = "f(unused, x, y) -> (a, b) { a = x + y; b = x - y; }";
+    let kernel = Kernel::compile(text, None, &Options::new()).unwrap();
+    let pairs: Vec<f64> = (0..2 * POINTS).map(|i| i as f64).collect();
+    for row in [POINTS, 1027] {
+        let mut both = vec![f64::NAN; 2 * POINTS];
+        let (a, b) = both.split_at_mut(POINTS);
+        for ((pairs, a), b) in pairs.chunks(2 * row).zip(a.chunks_mut(row)).zip(b.chunks_mut(row)) {
+            let (x, y) = (Input::from(pairs).step_by(2), Input::repeat(&0.5, a.len()));
+            kernel.eval_strided(&[x.rev(), x, y], &mut [a.into(), b.into()]).unwrap();
+        }
+        let expected = |i: usize| (2.0 * i as f64 + 0.5, 2.0 * i as f64 - 0.5);
+        assert!((0..POINTS).all(|i| (a[i], b[i]) == expected(i)), "rows of {row}");
+    }
 }

@@ -1,0 +1,60 @@
+//! Writing past the caches, which spares the read of each line that is about to be overwritten.
+
+use crate::{Input, Output};
+use std::cell::Cell;
+
+/// Arrays this large in all would not stay in the last cache anyway.
+const LEAST_BYTES: usize = 32 << 20;
+const LINE_BYTES: usize = 64;
+
+/// Whether a call should stream. That needs dense outputs that are all aligned alike, and wastes the
+/// read of an array that is written in place.
+pub fn pays(
+    points: usize,
+    mut inputs: impl Iterator<Item = Input> + Clone,
+    mut outputs: impl Iterator<Item = Output> + Clone,
+) -> bool {
+    let Some(first) = outputs.clone().next().map(|output| output.pointer.addr()) else {
+        return false;
+    };
+    let arrays = inputs.clone().filter(|input| input.stride != 0).count() + outputs.clone().count();
+    sweep(first, points, arrays) >= LEAST_BYTES
+        && first.is_multiple_of(8)
+        && !inputs.any(|input| outputs.clone().any(|output| input.pointer == output.pointer))
+        && outputs.all(|output| {
+            output.is_dense() && output.pointer.addr() % LINE_BYTES == first % LINE_BYTES
+        })
+}
+
+/// The bytes of this call, and of the thread's calls that it continues without a gap: hosts often fill
+/// a large array row by row.
+fn sweep(first: usize, points: usize, arrays: usize) -> usize {
+    thread_local! {
+        static END_AND_BYTES: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+    }
+    let (end, before) = END_AND_BYTES.get();
+    let bytes = 8 * points * arrays + if first == end { before } else { 0 };
+    END_AND_BYTES.set((first.wrapping_add(8 * points), bytes));
+    bytes
+}
+
+/// Orders this thread's streamed stores before its later ones.
+pub fn fence() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_sfence()
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
+}
+
+/// Asks for a line ahead of its use. Any address will do.
+#[inline]
+pub fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+    };
+}
