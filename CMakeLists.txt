@@ -10,6 +10,7 @@ option(ORIBI_COMMAND "Build the oribi command" ${top_level})
 option(ORIBI_INSTALL "Add Oribi's install rules" ON)
 option(ORIBI_IMPALAJIT "Provide the drop-in for ImpalaJIT" ON)
 set(ORIBI_CARGO_FLAGS "" CACHE STRING "More arguments for cargo build, such as --offline")
+set(ORIBI_CARGO_PROFILE release CACHE STRING "Cargo's profile: release, or dev for checks instead of speed")
 set(ORIBI_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 set(ORIBI_RUST_TARGET "$ENV{CARGO_BUILD_TARGET}" CACHE STRING "Rust's name for the target, if it is not the host")
 
