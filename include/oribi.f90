@@ -10,6 +10,10 @@ module oribi
   implicit none
   private
   public :: oribi_kernel, oribi_input, oribi_output, oribi_in, oribi_out, oribi_version
+  public :: oribi_function, oribi_batch_function, oribi_fault, oribi_failed_point
+
+  ! The `stat` if some points met a fault. Their outputs are NaN, and all others have their results.
+  integer, parameter :: oribi_fault = 2
 
   ! A compiled function, which any number of threads may call at once. It is a handle, as in MPI:
   ! copies name the same kernel, and one call of `free` ends it for all of them.
@@ -23,6 +27,10 @@ module oribi
     procedure :: eval_point, scalar, c_handle
     procedure, private :: eval_arrays, eval_1_1, eval_1_2, eval_2_1, eval_2_2
     generic :: eval => eval_arrays, eval_1_1, eval_1_2, eval_2_1, eval_2_2
+    procedure :: declaration_count, declaration_name
+    procedure :: bind_function, bind_batch_function, specialise, specialise_input
+    procedure, private :: bind_double, bind_float, bind_integer, bind_logical, bind_array_1, bind_array_2, bind_array_3
+    generic :: bind => bind_double, bind_float, bind_integer, bind_logical, bind_array_1, bind_array_2, bind_array_3
   end type
 
   ! Both oribi_input and oribi_output of oribi.h.
@@ -63,6 +71,7 @@ module oribi
   end interface
 
   include "oribi/interfaces.inc"
+  include "oribi/binding_interfaces.inc"
 
 contains
 
@@ -156,7 +165,7 @@ contains
         return
       end if
     end do
-    call check(c_eval(self%handle, n, from, to) == 0, stat, errmsg)
+    call check_evaluation(c_eval(self%handle, n, from, to), stat, errmsg)
   end subroutine
 
   ! The next four evaluate arrays of doubles, without TARGET. One of rank 1 is a single input or output.
@@ -305,6 +314,7 @@ contains
   end function
 
   include "oribi/arrays.inc"
+  include "oribi/binding.inc"
   include "oribi/messages.inc"
 
 end module

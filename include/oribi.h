@@ -19,9 +19,34 @@
 #define ORIBI_FLOAT 1
 
 /**
+ * What a call returns if some points met a fault, such as an index out of range. Their outputs are NaN, and
+ * all other points have their results.
+ */
+#define ORIBI_FAULT 2
+
+/**
  * A compiled function. It is immutable, and any number of threads may use it at once.
  */
 typedef struct oribi_kernel oribi_kernel;
+
+/**
+ * A host's function of one point. `args` holds its arguments in declared order.
+ */
+typedef double (*oribi_function)(void *user, const double *args);
+
+/**
+ * Frees the `user` of a host's function.
+ */
+typedef void (*oribi_release)(void *user);
+
+/**
+ * A host's function of n points, at least one. Argument k of point i is `args[k * n + i]`.
+ * It fills the n results and returns NULL, or returns a reason, which is copied and ends the call.
+ */
+typedef const char *(*oribi_batch_function)(void *user,
+                                            size_t n,
+                                            const double *args,
+                                            double *results);
 
 /**
  * The values of one parameter. They need not be aligned.
@@ -60,10 +85,69 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * A new kernel, in which a `param` has this value. Like every oribi_bind function, it compiles nothing
+ * and leaves `kernel` as it is. The two share their code, and each needs its own oribi_free.
+ */
+struct oribi_kernel *oribi_bind_param(const struct oribi_kernel *kernel,
+                                      const char *name,
+                                      double value);
+
+/**
+ * A new kernel with an array in row-major order, whose `rank` lengths are in `shape`. The values are not
+ * copied: they must outlast the calls, and may change between them.
+ */
+struct oribi_kernel *oribi_bind_array(const struct oribi_kernel *kernel,
+                                      const char *name,
+                                      const double *values,
+                                      size_t rank,
+                                      const size_t *shape);
+
+/**
+ * A new kernel with a function of `arity` arguments for an `extern`. It is called for just the points that
+ * reach it, from every thread that runs the kernel, and must return normally. Unless `release` is NULL, it
+ * gets `user` once: when the last kernel with the function is freed, or at once if binding fails.
+ */
+struct oribi_kernel *oribi_bind_function(const struct oribi_kernel *kernel,
+                                         const char *name,
+                                         size_t arity,
+                                         oribi_function function,
+                                         void *user,
+                                         oribi_release release);
+
+/**
+ * As oribi_bind_function, for a function that takes a few points at a time, and that can fail.
+ */
+struct oribi_kernel *oribi_bind_batch_function(const struct oribi_kernel *kernel,
+                                               const char *name,
+                                               size_t arity,
+                                               oribi_batch_function function,
+                                               void *user,
+                                               oribi_release release);
+
+/**
+ * Compiles a new kernel, in which `param`s and arrays are fixed to their present values. `names` is a
+ * list such as "taps,order", or NULL for all that have a value. Fixed arrays are copied.
+ */
+struct oribi_kernel *oribi_specialise(const struct oribi_kernel *kernel,
+                                      const char *names);
+
+/**
+ * Compiles a new kernel without this input, which is fixed to `value`.
+ */
+struct oribi_kernel *oribi_specialise_input(const struct oribi_kernel *kernel,
+                                            const char *name,
+                                            double value);
+
+/**
  * This thread's last error, with its marked source line if it has one; empty if there was none.
  * The text is valid until the thread's next failure.
  */
 const char *oribi_error(void);
+
+/**
+ * The point, counted from 0, at which this thread's last error arose; -1 if its cause lay with none.
+ */
+ptrdiff_t oribi_error_point(void);
 
 /**
  * Evaluates n points. There is one array of n values for each parameter and each output, in declared
@@ -86,6 +170,7 @@ int oribi_eval_strided(const struct oribi_kernel *kernel,
 /**
  * A kernel with one output, as a plain function: cast it to `double (*)(double, double)`, with a double
  * for each parameter. It is valid until oribi_free, and runs in the caller's floating-point state.
+ * A call that fails returns NaN and sets oribi_error.
  */
 oribi_fn oribi_scalar(const struct oribi_kernel *kernel);
 
@@ -131,6 +216,16 @@ size_t oribi_output_count(const struct oribi_kernel *kernel);
  * The name of an output, counted from 0. An unnamed output has the function's name.
  */
 const char *oribi_output_name(const struct oribi_kernel *kernel, size_t index);
+
+/**
+ * How many `param`s, `extern`s and grids the function mentions, apart from those that are fixed.
+ */
+size_t oribi_declaration_count(const struct oribi_kernel *kernel);
+
+/**
+ * The name of one of them, counted from 0.
+ */
+const char *oribi_declaration_name(const struct oribi_kernel *kernel, size_t index);
 
 /**
  * How many warnings the source gave.

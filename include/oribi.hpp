@@ -3,6 +3,7 @@
 #define ORIBI_HPP
 
 #include "oribi.h"
+#include "oribi/functions.hpp"
 
 #include <array>
 #include <cstddef>
@@ -23,9 +24,26 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// Some points of a call met a fault, such as an index out of range. Their outputs are NaN, and all other
+/// points have their results.
+class Fault : public Error {
+public:
+    Fault(const char *message, std::size_t point) : Error(message), point_(point) {}
+    /// The first of them, counted from 0.
+    std::size_t point() const noexcept { return point_; }
+
+private:
+    std::size_t point_;
+};
+
 namespace detail {
 
 [[noreturn]] inline void fail() { throw Error(oribi_error()); }
+
+inline void check_evaluation(int status) {
+    if (status == ORIBI_FAULT) throw Fault(oribi_error(), static_cast<std::size_t>(oribi_error_point()));
+    if (status != 0) fail();
+}
 
 template <class Pointer> Pointer checked(Pointer pointer) {
     if (!pointer) fail();
@@ -185,7 +203,7 @@ public:
         check_counts(sizeof...(Arguments), N);
         const std::array<double, sizeof...(Arguments)> point{static_cast<double>(arguments)...};
         std::array<double, N> results;
-        if (oribi_eval(get(), 1, addresses(point).data(), addresses(results).data()) != 0) detail::fail();
+        detail::check_evaluation(oribi_eval(get(), 1, addresses(point).data(), addresses(results).data()));
         return results;
     }
 
@@ -199,11 +217,76 @@ public:
         return function;
     }
 
+    /// The names of the `param`s, `extern`s and grids that the function mentions, and that are not fixed.
+    std::vector<std::string> declarations() const { return list(oribi_declaration_count, oribi_declaration_name); }
+
+    /// This kernel with another value of a `param`. Like every `with_` function, it compiles nothing and
+    /// disturbs nobody who uses this kernel. See docs/binding.md.
+    [[nodiscard]] Kernel with_param(const std::string &name, double value) const {
+        return Kernel(oribi_bind_param(get(), c_name(name), value));
+    }
+
+    /// This kernel with an array in row-major order. It is not copied: it must outlast the calls, and may
+    /// change between them.
+    [[nodiscard]] Kernel with_array(const std::string &name, const double *values,
+                                    const std::vector<std::size_t> &shape) const {
+        return Kernel(oribi_bind_array(get(), c_name(name), values, shape.size(), shape.data()));
+    }
+
+    /// The same for a std::vector or the like. Without a shape it has one dimension.
+    template <class Range, class = detail::IfFloats<const Range>, class = std::enable_if_t<!std::is_array_v<Range>>>
+    [[nodiscard]] Kernel with_array(const std::string &name, const Range &values,
+                                    std::vector<std::size_t> shape = {}) const {
+        if (shape.empty()) shape = {std::size(values)};
+        std::size_t count = 1;
+        for (const std::size_t length : shape) count *= length;
+        if (count != std::size(values))
+            throw Error("`" + name + "` is given " + std::to_string(std::size(values)) + " values for a shape of " +
+                        std::to_string(count));
+        return with_array(name, std::data(values), shape);
+    }
+
+    /// A temporary container would be gone before the first call.
+    template <class Range, class = detail::IfFloats<Range>, class = decltype(&Range::swap)>
+    Kernel with_array(const std::string &, const Range &&, std::vector<std::size_t> = {}) const = delete;
+
+    /// This kernel with a copy of a callable of doubles for an `extern`. It is called for just the points that
+    /// reach it, from every thread that runs the kernel. An exception from it ends the call with an Error.
+    template <class Function> [[nodiscard]] Kernel with_function(const std::string &name, Function function) const {
+        constexpr std::size_t arity = detail::arity_of<Function>();
+        return with_batch_function(name, arity,
+                                   detail::point_by_point(std::move(function), std::make_index_sequence<arity>()));
+    }
+
+    /// The same for `function(std::size_t n, const double *args, double *results)`, which takes a few points at
+    /// a time. Argument k of point i is `args[k * n + i]`.
+    template <class Function>
+    [[nodiscard]] Kernel with_batch_function(const std::string &name, std::size_t arity, Function function) const {
+        const char *const checked_name = c_name(name);
+        return Kernel(oribi_bind_batch_function(get(), checked_name, arity, detail::call_batch<Function>,
+                                                new Function(std::move(function)), detail::release<Function>));
+    }
+
+    /// Compiles a kernel in which every `param` and array that has a value is fixed. See docs/specialising.md.
+    [[nodiscard]] Kernel specialise() const { return Kernel(oribi_specialise(get(), nullptr)); }
+
+    /// The same for those in a list such as "taps,order".
+    [[nodiscard]] Kernel specialise(const std::string &names) const {
+        return Kernel(oribi_specialise(get(), c_name(names)));
+    }
+
+    /// Compiles a kernel without this input, which is fixed to `value`.
+    [[nodiscard]] Kernel specialise_input(const std::string &name, double value) const {
+        return Kernel(oribi_specialise_input(get(), c_name(name), value));
+    }
+
     /// For the C interface. The kernel stays this object's.
     const oribi_kernel *get() const noexcept { return kernel_.get(); }
     explicit operator bool() const noexcept { return kernel_ != nullptr; }
 
 private:
+    static const char *c_name(const std::string &name) { return detail::c_string(name, "the name"); }
+
     static Kernel create(decltype(oribi_compile) *make, const char *origin, const std::string &function,
                          const std::string &options) {
         return Kernel(make(origin, detail::c_string(function, "the name"), detail::c_string(options, "an option")));
@@ -254,7 +337,7 @@ private:
             if (output.size_ != n) wrong_length(outputs()[i], output.size_, n);
             written.data()[i] = output.array_;
         }
-        if (oribi_eval_strided(get(), n, read.data(), written.data()) != 0) detail::fail();
+        detail::check_evaluation(oribi_eval_strided(get(), n, read.data(), written.data()));
     }
 
     std::shared_ptr<oribi_kernel> kernel_;

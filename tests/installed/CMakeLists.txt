@@ -38,6 +38,10 @@ add_program(fortran kernel.f90 "${fortran_flags}" oribi::fortran OpenMP::OpenMP_
 add_failure(fortran without_stat "did you mean `depth`")
 add_program(fortran_traps traps.f90 "${fortran_flags};-ffpe-trap=invalid,zero,overflow" oribi::fortran)
 
+add_program(cpp_binding binding.cpp "-std=c++17;-Wshadow;-Wconversion;-fsanitize=address,undefined"
+  oribi::shared Threads::Threads -fsanitize=address,undefined)
+add_program(fortran_binding binding.f90 "${fortran_flags}" oribi::fortran OpenMP::OpenMP_Fortran)
+
 add_program(impalajit_cpp impalajit/compiler.cpp -std=c++98 llvm::impalajit Threads::Threads)
 add_program(impalajit_c impalajit/functions.c -std=c89 impalajit::impalajit)
 add_failure(impalajit_c typo "Variable q not initialized!")

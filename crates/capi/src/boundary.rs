@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -18,6 +18,7 @@ impl From<oribi::Error> for Failure {
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static LAST_POINT: Cell<isize> = const { Cell::new(-1) };
 }
 
 /// This thread's last error, with its marked source line if it has one; empty if there was none.
@@ -25,6 +26,19 @@ thread_local! {
 #[unsafe(no_mangle)]
 pub extern "C" fn oribi_error() -> *const c_char {
     LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The point, counted from 0, at which this thread's last error arose; -1 if its cause lay with none.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_error_point() -> isize {
+    LAST_POINT.get()
+}
+
+/// Keeps the reason for which a call of a kernel failed.
+#[cold]
+pub fn keep_with_point(error: &oribi::Error) {
+    keep(Failure(error.to_string()));
+    LAST_POINT.set(error.point().map_or(-1, |point| point as isize));
 }
 
 /// Runs the body of a C function. If it fails or panics, keeps the reason and returns `failed`.
@@ -43,13 +57,12 @@ pub fn guard<T>(failed: T, body: impl FnOnce() -> Result<T, Failure>) -> T {
 fn keep(Failure(message): Failure) {
     // The slot is gone if the host calls while its thread ends, as from an exit handler.
     let _ = LAST_ERROR.try_with(|last| last.replace(to_c(&message)));
+    LAST_POINT.set(-1);
 }
 
 #[cold]
 fn bug(panic: &(dyn Any + Send)) -> Failure {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    let cause = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause given");
-    Failure(format!("internal error in Oribi: {cause}"))
+    Failure(format!("internal error in Oribi: {}", oribi::panic_message(panic)))
 }
 
 #[cold]

@@ -1,8 +1,8 @@
 //! Calling a kernel.
 
-use crate::boundary::{Failure, null, slice};
+use crate::boundary::{Failure, keep_with_point, null, slice};
 use crate::kernel::{oribi_kernel, with_kernel};
-use oribi::{Input, Kernel, Output};
+use oribi::{Error, ErrorKind, Input, Kernel, Output};
 use smallvec::SmallVec;
 use std::ffi::{c_int, c_void};
 
@@ -10,6 +10,10 @@ use std::ffi::{c_int, c_void};
 pub const ORIBI_DOUBLE: c_int = 0;
 /// The type of an array of floats, which are converted on the way in and out.
 pub const ORIBI_FLOAT: c_int = 1;
+
+/// What a call returns if some points met a fault, such as an index out of range. Their outputs are NaN, and
+/// all other points have their results.
+pub const ORIBI_FAULT: c_int = 2;
 
 /// A function pointer, to be cast to its real type.
 pub type oribi_fn = Option<unsafe extern "C" fn()>;
@@ -50,9 +54,8 @@ pub unsafe extern "C" fn oribi_eval(
             let Some((inputs, outputs)) = tables(kernel, n, inputs, outputs)? else { return Ok(0) };
             refuse_null(kernel.inputs(), inputs.iter().map(|array| array.is_null()))?;
             refuse_null(kernel.outputs(), outputs.iter().map(|array| array.is_null()))?;
-            kernel.eval_raw(n, inputs, outputs)?;
+            Ok(status(kernel.eval_raw(n, inputs, outputs)))
         }
-        Ok(0)
     })
 }
 
@@ -89,17 +92,24 @@ pub unsafe extern "C" fn oribi_eval_strided(
                     false => Output::from_raw(array.data.cast::<f64>(), n, array.stride),
                 });
             }
-            kernel.eval_strided(&read, &mut written)?;
+            Ok(status(kernel.eval_strided(&read, &mut written)))
         }
-        Ok(0)
     })
 }
 
 /// A kernel with one output, as a plain function: cast it to `double (*)(double, double)`, with a double
 /// for each parameter. It is valid until oribi_free, and runs in the caller's floating-point state.
+/// A call that fails returns NaN and sets oribi_error.
 #[unsafe(no_mangle)]
 pub extern "C" fn oribi_scalar(kernel: Option<&oribi_kernel>) -> oribi_fn {
     with_kernel(kernel, None, |handle| Ok(Some(handle.kernel.scalar()?)))
+}
+
+#[inline]
+fn status(outcome: Result<(), Error>) -> c_int {
+    let Err(error) = outcome else { return 0 };
+    keep_with_point(&error);
+    if error.kind() == ErrorKind::Fault { ORIBI_FAULT } else { FAILED }
 }
 
 type Tables<'a, I, O> = (&'a [I], &'a [O]);

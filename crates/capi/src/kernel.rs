@@ -1,6 +1,6 @@
 //! Making a kernel, asking about it, and freeing it.
 
-use crate::boundary::{Failure, c_str, guard, null, text, to_c};
+use crate::boundary::{Failure, c_str, guard, keep_with_point, null, text, to_c};
 use oribi::{Kernel, Options};
 use std::ffi::{CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
@@ -18,18 +18,24 @@ struct Strings {
     name: CString,
     inputs: Vec<CString>,
     outputs: Vec<CString>,
+    declarations: Vec<CString>,
     warnings: Vec<CString>,
     isa: CString,
     fallback: CString,
 }
 
 impl oribi_kernel {
+    pub(crate) fn into_handle(kernel: Kernel) -> *mut oribi_kernel {
+        Box::into_raw(Box::new(oribi_kernel { kernel, strings: OnceLock::new() }))
+    }
+
     fn strings(&self) -> &Strings {
         let kernel = &self.kernel;
         self.strings.get_or_init(|| Strings {
             name: to_c(kernel.name()),
             inputs: kernel.inputs().iter().map(|name| to_c(name)).collect(),
             outputs: kernel.outputs().iter().map(|name| to_c(name)).collect(),
+            declarations: kernel.declarations().map(|each| to_c(each.name())).collect(),
             warnings: kernel.warnings().iter().map(|warning| to_c(&warning.to_string())).collect(),
             isa: to_c(kernel.isa().name()),
             fallback: to_c(kernel.fallback().unwrap_or_default()),
@@ -57,8 +63,7 @@ unsafe fn create(
         let (function, options) = unsafe { (text(function), text(options)) };
         let function = function.as_deref().filter(|name| !name.is_empty());
         let kernel = compile(function, &options.unwrap_or_default().parse()?)?;
-        let handle = oribi_kernel { kernel, strings: OnceLock::new() };
-        Ok(Box::into_raw(Box::new(handle)))
+        Ok(oribi_kernel::into_handle(kernel.with_scalar_listener(|error| keep_with_point(&error))))
     })
 }
 
@@ -138,6 +143,22 @@ pub extern "C" fn oribi_output_count(kernel: Option<&oribi_kernel>) -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn oribi_output_name(kernel: Option<&oribi_kernel>, index: usize) -> *const c_char {
     with_kernel(kernel, ptr::null(), |handle| nth(&handle.strings().outputs, index, "output"))
+}
+
+/// How many `param`s, `extern`s and grids the function mentions, apart from those that are fixed.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_declaration_count(kernel: Option<&oribi_kernel>) -> usize {
+    with_kernel(kernel, 0, |handle| Ok(handle.kernel.declarations().len()))
+}
+
+/// The name of one of them, counted from 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn oribi_declaration_name(
+    kernel: Option<&oribi_kernel>,
+    index: usize,
+) -> *const c_char {
+    let name = |handle: &oribi_kernel| nth(&handle.strings().declarations, index, "declaration");
+    with_kernel(kernel, ptr::null(), name)
 }
 
 /// How many warnings the source gave.

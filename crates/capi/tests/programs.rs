@@ -62,6 +62,11 @@ fn the_interface_works_from_both_libraries() {
 }
 
 #[test]
+fn names_are_bound_and_fixed() {
+    run(&build("binding", "liboribi.so"));
+}
+
+#[test]
 fn misuse_is_an_error() {
     run(&build("misuse", "liboribi.so"));
 }

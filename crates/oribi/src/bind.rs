@@ -167,7 +167,8 @@ impl Kernel {
     }
 
     /// The declaration that this name binds, with its position in the source's.
-    pub(crate) fn declared(&self, name: &str) -> Result<(usize, &Declaration), Error> {
+    #[doc(hidden)]
+    pub fn declared(&self, name: &str) -> Result<(usize, &Declaration), Error> {
         let (position, declaration) = self.declaration_called(name)?;
         if self.about.source.fixed.contains(&position) {
             let advice = "bind it in the kernel from which this one was specialised";

@@ -1,7 +1,9 @@
 //! A compiled function, and the ways to call it.
 #![allow(unsafe_code)]
 
-use crate::{Diagnostic, Error, ErrorKind, Function, Input, Isa, Math, Options, Output, Source};
+use crate::{
+    Diagnostic, Error, ErrorKind, Function, Input, Isa, Math, Options, Output, Precision, Source,
+};
 use oribi_runtime::{Config, Program};
 use std::fmt;
 use std::mem::MaybeUninit;
@@ -95,6 +97,14 @@ impl Kernel {
     /// Its math mode.
     pub fn math(&self) -> Math {
         self.about.math
+    }
+
+    /// The type that it computes in.
+    pub fn precision(&self) -> Precision {
+        match self.about.config.precision {
+            oribi_runtime::Precision::F64 => Precision::F64,
+            oribi_runtime::Precision::F32 => Precision::F32,
+        }
     }
 
     /// Evaluates many points: one slice for each input and each output, all of one length.

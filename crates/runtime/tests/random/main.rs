@@ -7,6 +7,7 @@
 // The entries are called as a C host would call them.
 #![allow(unsafe_code)]
 
+mod failures;
 mod generate;
 mod oracle;
 
