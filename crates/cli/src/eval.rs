@@ -12,11 +12,11 @@ use oribi::{ErrorKind, Kernel, Options};
 const BLOCK_VALUES: usize = 1 << 18;
 
 pub fn run(args: &Eval) -> Result<()> {
+    let kernel = compile(args)?;
     if let Some(output) = &args.output {
         let inputs = [&args.subject.file].into_iter().chain(&args.points.points);
-        results::check_path(output, inputs, &args.points.grid)?;
+        results::check_path(output, inputs.chain(kernel.grid_files()), &args.points.grid)?;
     }
-    let kernel = compile(args)?;
     if !args.points.is_given() && !kernel.inputs().is_empty() {
         let (name, inputs) = (kernel.name(), kernel.inputs().join(", "));
         let message = format!("{name}({inputs}) needs points: give --at, --points or --grid");

@@ -10,11 +10,11 @@ use std::sync::{Arc, Mutex, Weak};
 /// Clones share their blocks.
 #[derive(Clone)]
 pub struct Grid {
-    /// What messages call it, such as "`data` in model.nc".
-    pub(crate) title: String,
+    title: String,
     axes: Vec<Axis>,
     fields: Vec<Field>,
     pub(crate) data: Data,
+    /// Also those of the joined grids that begin with this one.
     pub(crate) stores: Arc<Mutex<Vec<Weak<Store>>>>,
 }
 
@@ -54,6 +54,11 @@ pub struct Data {
 }
 
 impl Data {
+    pub fn is(&self, other: &Data) -> bool {
+        let address = |(source, _): &(Arc<dyn Source>, _)| Arc::as_ptr(source).addr();
+        self.sources.iter().map(address).eq(other.sources.iter().map(address))
+    }
+
     pub fn pieces(&self) -> Option<Piecing> {
         self.sources[0].0.pieces()
     }
@@ -119,7 +124,23 @@ impl Grid {
         let moved = |(source, first): &(_, usize)| (Arc::clone(source), first + self.fields.len());
         let sources = self.data.sources.iter().cloned().chain(other.data.sources.iter().map(moved));
         let data = Data { format: format_of(&fields), sources: sources.collect(), ..self.data };
-        fits.then(|| Grid { fields, data, stores: Arc::default(), ..self.clone() })
+        fits.then(|| Grid { fields, data, ..self.clone() })
+    }
+
+    /// Whether both are clones of one grid, or were joined from the same grids.
+    pub fn has_values_of(&self, other: &Grid) -> bool {
+        self.data.is(&other.data)
+    }
+
+    /// Fails if an axis neither rises nor falls.
+    pub fn check_axes(&self) -> Result<(), Error> {
+        let checked = self.axes.iter().try_for_each(Axis::check_order);
+        checked.map_err(|cause| format!("{}: {cause}", self.title))
+    }
+
+    /// What messages call it, such as "`data` in model.nc".
+    pub fn title(&self) -> &str {
+        &self.title
     }
 
     /// The same values on axes with the same ends and even steps.

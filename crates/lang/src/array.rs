@@ -147,32 +147,54 @@ pub fn piecewise_linear(
     x: Value,
 ) -> Value {
     let index = search(b, knots, length, x);
-    let (knot, value) = (knots.get(b, Type::F64, index), values.get(b, Type::F64, index));
+    let (knot, value, slope) = match (knots, values) {
+        (Elements::Constant(knots), Elements::Constant(values)) => {
+            let [knot, value, slope] = constant_segment(b, knots, values, index);
+            (knot, value, Some(slope))
+        }
+        _ => (knots.get(b, Type::F64, index), values.get(b, Type::F64, index), None),
+    };
     let following = b.with_constant(Op::Add, index, 1);
     let bounds = [b.op(Op::FLt, &[knot, x]), b.op(Op::Lt, &[following, length])];
     let is_between = b.op(Op::And, &bounds);
     // In range whatever `x` is: the condition below may vary where this index does not.
     let following = b.op(Op::Select, &[bounds[1], following, index]);
     let along = |b: &mut Builder| {
-        let slope = if let (Elements::Constant(knots), Elements::Constant(values)) = (knots, values)
-        {
-            let rise = |row: &[u64], i: usize| {
-                f64::from_bits(row[(i + 1).min(row.len() - 1)]) - f64::from_bits(row[i])
-            };
-            let slopes = (0..knots.len()).map(|i| (rise(values, i) / rise(knots, i)).to_bits());
-            Elements::Constant(&Vec::from_iter(slopes)).get(b, Type::F64, index)
-        } else {
+        let slope = slope.unwrap_or_else(|| {
             let rises = [(values, value), (knots, knot)].map(|(row, here)| {
                 let next = row.get(b, Type::F64, following);
                 b.op(Op::FSub, &[next, here])
             });
             b.op(Op::FDiv, &rises)
-        };
+        });
         let run = b.op(Op::FSub, &[x, knot]);
         let rise = b.op(Op::FMul, &[slope, run]);
         [b.op(Op::FAdd, &[rise, value])]
     };
     b.if_else(is_between, Hint::None, along, |b| [keep_nan(b, x, value)])[0]
+}
+
+/// The knot, the value and the slope at an index. Where the tables are too long for registers, the
+/// three lie side by side, so that one load brings them.
+fn constant_segment(b: &mut Builder, knots: &[u64], values: &[u64], index: Value) -> [Value; 3] {
+    const SHORT: usize = 32;
+    let rise = |row: &[u64], i: usize| {
+        f64::from_bits(row[(i + 1).min(row.len() - 1)]) - f64::from_bits(row[i])
+    };
+    let slopes =
+        Vec::from_iter((0..knots.len()).map(|i| (rise(values, i) / rise(knots, i)).to_bits()));
+    if knots.len() <= SHORT {
+        return [knots, values, &slopes]
+            .map(|row| Elements::Constant(row).get(b, Type::F64, index));
+    }
+    let segments = knots.iter().zip(values).zip(slopes);
+    let segments = segments.flat_map(|((&knot, &value), slope)| [knot, value, slope, 0]);
+    let table = Elements::Memory(b.table_address(segments.collect()));
+    let first = b.with_constant(Op::Shl, index, 2);
+    [0, 1, 2].map(|word| {
+        let index = b.with_constant(Op::Add, first, word);
+        table.get(b, Type::F64, index)
+    })
 }
 
 fn keep_nan(b: &mut Builder, x: Value, value: Value) -> Value {

@@ -143,7 +143,7 @@ fn integer(out: &mut Builder, inst: Inst) -> Option<Value> {
 
 /// A read of a short table becomes a lookup, which some machines do within registers.
 fn small_table(out: &mut Builder, inst: Inst) -> Option<Value> {
-    const MOST_ENTRIES: usize = 16;
+    const MOST_ENTRIES: usize = 64;
     let base = out[inst.args[0]];
     let table = (base.op == Op::Table).then(|| &out.tables[base.imm() as usize])?;
     let mut entries = (table.len() <= MOST_ENTRIES).then(|| table.to_vec())?;

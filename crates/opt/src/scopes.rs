@@ -3,7 +3,7 @@
 use oribi_ir::Op;
 
 /// An arm, the body of a loop, or the whole function.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scope(u32);
 
 pub struct Scopes {

@@ -53,6 +53,11 @@ impl Error {
         Error(Box::new(Details { kind: ErrorKind::Source, message, diagnostics, point: None }))
     }
 
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Error {
+        self.0.kind = kind;
+        self
+    }
+
     pub(crate) fn at_point(
         kind: ErrorKind,
         shown: Diagnostic,

@@ -61,7 +61,9 @@ impl Kernel {
         let Kernel { program, about, mut unbound } =
             function.compile_as(*config, *math, Some(outputs))?;
         unbound.retain(|position| self.unbound.contains(position));
-        Ok(Kernel { program: program.bound_like(&self.program), about, unbound })
+        // The slots of grids follow these, and have been filled anew.
+        let declared = self.about.source.program.module.bindings.len();
+        Ok(Kernel { program: program.bound_like(&self.program, declared), about, unbound })
     }
 
     /// The function's name.

@@ -5,7 +5,8 @@ use oribi_runtime::Config;
 use std::fmt;
 use std::str::FromStr;
 
-const NAMES: [&str; 6] = ["isa", "math", "precision", "threads", "iteration_limit", "outputs"];
+const NAMES: [&str; 7] =
+    ["isa", "math", "precision", "threads", "iteration_limit", "grid_cache", "outputs"];
 const VARIABLE: &str = "ORIBI_OPTIONS";
 const MAX_THREADS: usize = 4096;
 
@@ -29,6 +30,7 @@ pub struct Options {
     precision: Option<Precision>,
     threads: Option<usize>,
     iteration_limit: Option<u64>,
+    grid_cache: Option<usize>,
     outputs: Option<Vec<String>>,
 }
 
@@ -72,6 +74,12 @@ impl Options {
         Options { iteration_limit: Some(limit), ..self }
     }
 
+    /// How many bytes the blocks of grids may take up, in all kernels that have this same cap together.
+    /// The default is 1 GiB. The text form may end in `K`, `M` or `G`, for powers of 1024.
+    pub fn grid_cache(self, bytes: usize) -> Options {
+        Options { grid_cache: Some(bytes), ..self }
+    }
+
     /// How many threads a large batch call may use, up to 4096; 0 is one for each core. The default is 1.
     pub fn threads(self, threads: usize) -> Options {
         Options { threads: Some(threads), ..self }
@@ -90,6 +98,7 @@ impl Options {
             "threads" => self.threads(value.parse().map_err(|_| wrong_threads(value))?),
             "precision" => self.precision(value.parse()?),
             "iteration_limit" => self.iteration_limit(parse_limit(value)?),
+            "grid_cache" => self.grid_cache(parse_bytes(value)?),
             "outputs" => self.outputs(value.split(':').map(str::trim)),
             _ => return Err(fault(unknown_name("option", name, NAMES.into_iter()))),
         })
@@ -103,6 +112,7 @@ impl Options {
             threads: self.threads.or(defaults.threads),
             precision: self.precision.or(defaults.precision),
             iteration_limit: self.iteration_limit.or(defaults.iteration_limit),
+            grid_cache: self.grid_cache.or(defaults.grid_cache),
             outputs: self.outputs.or(defaults.outputs),
         }
     }
@@ -123,6 +133,7 @@ impl Options {
         let mut config = Config::default();
         (config.isa, config.math, config.threads) = (isa.to_runtime(), math.to_runtime(), threads);
         config.precision = self.precision.or(env.precision).unwrap_or_default().to_runtime();
+        config.grid_cache = self.grid_cache.or(env.grid_cache);
         match self.iteration_limit.or(env.iteration_limit) {
             Some(0) => return Err(wrong_limit("0")),
             // The counter is a signed integer, and no run outlasts it.
@@ -149,6 +160,22 @@ fn parse_limit(value: &str) -> Result<u64, Error> {
     };
     let limit = value.parse().ok().or_else(|| oribi_runtime::with_default_fp(as_real));
     limit.filter(|&limit| limit > 0).ok_or_else(|| wrong_limit(value))
+}
+
+fn parse_bytes(value: &str) -> Result<usize, Error> {
+    let (digits, unit) = value.split_at(value.bytes().take_while(u8::is_ascii_digit).count());
+    let power = match unit.trim_start().to_ascii_uppercase().as_str() {
+        "" => Some(0),
+        "K" | "KB" | "KIB" => Some(10),
+        "M" | "MB" | "MIB" => Some(20),
+        "G" | "GB" | "GIB" => Some(30),
+        _ => None,
+    };
+    let bytes = power.and_then(|power| digits.parse::<usize>().ok()?.checked_mul(1 << power));
+    bytes.ok_or_else(|| {
+        let value = value.escape_debug();
+        fault(format_args!("`grid_cache` is a size such as `512M` or `2G`, not `{value}`"))
+    })
 }
 
 fn wrong_limit(value: &str) -> Error {
@@ -184,13 +211,14 @@ impl FromStr for Options {
 
 impl fmt::Display for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Options { isa, math, precision, threads, iteration_limit, outputs } = self;
+        let Options { isa, math, precision, threads, iteration_limit, grid_cache, outputs } = self;
         let settings = [
             isa.map(|isa| format!("isa={isa}")),
             math.map(|math| format!("math={math}")),
             precision.map(|precision| format!("precision={precision}")),
             threads.map(|threads| format!("threads={threads}")),
             iteration_limit.map(|limit| format!("iteration_limit={limit}")),
+            grid_cache.map(|bytes| format!("grid_cache={bytes}")),
             outputs.as_ref().map(|names| format!("outputs={}", names.join(":"))),
         ];
         f.write_str(&settings.into_iter().flatten().collect::<Vec<_>>().join(","))

@@ -1,6 +1,7 @@
 //! Checked source text, and the functions in it.
 
 use crate::error::list;
+use crate::grids::Grids;
 use crate::kernel::About;
 use crate::origin::Origin;
 use crate::{Declaration, Diagnostic, Error, ErrorKind, Isa, Kernel, Math, Options, unknown_name};
@@ -27,6 +28,7 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Source {
+    pub(crate) grids: Grids,
     pub(crate) program: Arc<oribi_lang::Program>,
     pub(crate) origin: Arc<Origin>,
     /// The positions of the declarations that specialising has fixed.
@@ -34,7 +36,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Checks a text. Messages call it `name`.
+    /// Checks a text. Messages call it `name`, and the paths of its grids start at the folder of that name.
     pub fn parse(name: &str, text: &str) -> Result<Source, Error> {
         Source::parse_as(Dialect::Oribi, name, text)
     }
@@ -48,7 +50,10 @@ impl Source {
     fn parse_as(dialect: Dialect, name: &str, text: &str) -> Result<Source, Error> {
         let locate = |found: &oribi_lang::Diagnostic| Diagnostic::new(found, name, text);
         with_default_fp(|| match oribi_lang::compile(text, dialect) {
-            Ok(program) => Ok(Source::from_program(name, text, program)),
+            Ok(program) => {
+                let source = Source::from_program(name, text, program);
+                Ok(Source { grids: Grids::open(&source)?, ..source })
+            }
             Err(errors) => Err(Error::in_source(errors.iter().map(locate).collect())),
         })
     }
@@ -63,7 +68,12 @@ impl Source {
             declarations: program.declarations.iter().cloned().map(Declaration).collect(),
             warnings: program.warnings.iter().map(locate).collect(),
         };
-        Source { program: Arc::new(program), origin: Arc::new(origin), fixed: Vec::new() }
+        Source {
+            grids: Grids::default(),
+            program: Arc::new(program),
+            origin: Arc::new(origin),
+            fixed: Vec::new(),
+        }
     }
 
     /// Reads and checks a file.
@@ -192,7 +202,7 @@ impl<'a> Function<'a> {
         math: Math,
         outputs: Option<&[String]>,
     ) -> Result<Kernel, Error> {
-        let module = self.module_with(outputs)?;
+        let module = self.module_with(outputs, &config)?;
         let program = Program::new(&module, self.index, &config).map_err(Error::in_runtime)?;
         let mut used = self.source.program.declarations_used_by(self.index);
         used.retain(|position| !self.source.fixed.contains(position));
@@ -231,13 +241,21 @@ impl<'a> Function<'a> {
 
     /// The module in which this function has just the outputs that are asked for.
     fn module(&self, options: &Options) -> Result<Cow<'a, Module>, Error> {
-        self.module_with(options.chosen_outputs())
+        self.module_with(options.chosen_outputs(), &options.resolve()?.0)
     }
 
-    fn module_with(&self, outputs: Option<&[String]>) -> Result<Cow<'a, Module>, Error> {
+    fn module_with(
+        &self,
+        outputs: Option<&[String]>,
+        config: &Config,
+    ) -> Result<Cow<'a, Module>, Error> {
         let mut module = Cow::Borrowed(&self.source.program.module);
         if let Some(names) = outputs.filter(|&names| names != self.outputs()) {
             self.keep_outputs(&mut module.to_mut().funcs[self.index], names)?;
+        }
+        if !self.source.grids.is_empty() {
+            let used = self.source.program.declarations_used_by(self.index);
+            with_default_fp(|| self.source.grids.link(module.to_mut(), &used, config.grid_cache))?;
         }
         Ok(module)
     }

@@ -105,7 +105,7 @@ impl Kernel {
         let mut program = (*source.program).clone();
         freeze_slots(&mut program.module, &frozen);
         let fixed = [&source.fixed[..], &positions].concat();
-        let source = Source { program: Arc::new(program), origin: source.origin.clone(), fixed };
+        let source = Source { program: Arc::new(program), fixed, ..source.clone() };
         let kernel = self.recompiled_from(&source)?;
         Ok(Kernel { program: kernel.program.bind(copies), ..kernel })
     }

@@ -17,6 +17,8 @@ pub struct Config {
     pub unroll_budget: usize,
     /// The vectors in one turn of the loop over points, 1 to 8. Nothing leaves it to the compiler.
     pub interleave: Option<u8>,
+    /// For whoever links grids: the cap of their cache in bytes, unless it is the default.
+    pub grid_cache: Option<usize>,
 }
 
 impl Default for Config {
@@ -30,6 +32,7 @@ impl Default for Config {
             iteration_limit,
             unroll_budget,
             interleave: None,
+            grid_cache: None,
         }
     }
 }

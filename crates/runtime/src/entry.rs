@@ -3,7 +3,7 @@
 use crate::pages::Sealed;
 use crate::{Isa, interpret, libm, with_default_fp};
 use oribi_codegen::{Code, Target};
-use oribi_ir::Func;
+use oribi_ir::{Func, Op, Type};
 use oribi_opt::abi::{BatchParam, MAX_LANES};
 use oribi_opt::{Shape, Traversal};
 
@@ -26,7 +26,10 @@ pub fn shape(func: &Func, isa: Isa, traversal: Traversal, interleave: Option<u8>
         Traversal::Masked => 1,
         _ => interleave.unwrap_or_else(|| oribi_opt::interleaving(func, target.vector_registers())),
     };
-    Shape::new(func, target.machine.lanes, copies, traversal)
+    let mut shape = Shape::new(func, target.machine.lanes, copies, traversal);
+    let native = target.machine.native(Type::I64.with_lanes(shape.lanes));
+    shape.loads_runs = native.contains(Op::Permute2) && native.contains(Op::LoadMasked);
+    shape
 }
 
 /// `func` in the operations that `target` has.

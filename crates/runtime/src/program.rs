@@ -45,10 +45,10 @@ impl Program {
         self.with_context(Context { bindings, listener: self.0.context.listener.clone() })
     }
 
-    /// The same batch code with the slots and the listener of a program that has no more slots.
-    pub fn bound_like(&self, other: &Program) -> Program {
+    /// The same batch code with the first `count` slots and the listener of another program.
+    pub fn bound_like(&self, other: &Program, count: usize) -> Program {
         let slots = (0..).zip(other.0.context.bindings.slots.iter().cloned());
-        let bindings = Arc::new(self.0.context.bindings.with(slots));
+        let bindings = Arc::new(self.0.context.bindings.with(slots.take(count)));
         self.with_context(Context { bindings, listener: other.0.context.listener.clone() })
     }
 

@@ -3,6 +3,8 @@
 mod batch;
 mod call;
 mod compile;
+mod grids;
+mod language;
 mod memory;
 mod scalar;
 mod scaling;
@@ -30,4 +32,7 @@ pub const SECTIONS: &[Section] = &[
     memory::SECTION,
     threads::SECTION,
     call::SECTION,
+    language::SECTION,
+    language::FLOATS,
+    grids::SECTION,
 ];

@@ -2,6 +2,7 @@
 
 mod commands;
 mod manual;
+mod netcdf;
 mod numpy;
 mod output;
 mod settings;

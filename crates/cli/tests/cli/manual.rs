@@ -12,7 +12,7 @@ fn desk_with_examples() -> Desk {
 #[test]
 fn console_sessions_print_what_they_show() {
     let desk = desk_with_examples();
-    for page in ["README.md", "docs/command-line.md"] {
+    for page in ["README.md", "docs/command-line.md", "docs/grids.md"] {
         let text = std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
         let blocks =
             text.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);

@@ -39,7 +39,9 @@ impl Store {
         let known: Vec<Arc<Store>> =
             between_forks(|| lock(&grid.stores).iter().filter_map(Weak::upgrade).collect());
         let fits = |store: &Arc<Store>| {
-            store.stencil_width == stencil_width && Arc::ptr_eq(&store.cache.0, &cache.0)
+            store.stencil_width == stencil_width
+                && store.data.is(&grid.data)
+                && Arc::ptr_eq(&store.cache.0, &cache.0)
         };
         known.into_iter().find(fits).unwrap_or_else(|| {
             let store = Arc::new(Store::new(grid.data.clone(), stencil_width, cache.clone()));

@@ -71,9 +71,7 @@ impl Sampler {
         cache: &Cache,
         bindings: &mut Vec<Bound>,
     ) -> Result<Sampler, Error> {
-        for axis in grid.axes() {
-            axis.check_order().map_err(|cause| format!("{}: {cause}", grid.title))?;
-        }
+        grid.check_axes()?;
         let stencil_width = match interpolation {
             Interpolation::Nearest => 1,
             Interpolation::Linear => 2,

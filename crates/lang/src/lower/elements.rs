@@ -194,7 +194,7 @@ impl Lowering<'_> {
         let held = rows.each_ref().map(|row| self.variables_of(row));
         let elements = [0, 1].map(|row| match &rows[row].storage {
             Storage::Table(entries, _) => {
-                self.ssa.charge(4 * (entries.len() + self.arrays.len()) / ENTRIES_PER_INSTRUCTION);
+                self.ssa.charge(6 * (entries.len() + self.arrays.len()) / ENTRIES_PER_INSTRUCTION);
                 Elements::Constant(entries)
             }
             storage => elements(storage, &held[row]),

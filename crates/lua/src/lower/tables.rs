@@ -283,7 +283,8 @@ impl Lowering<'_> {
                 FALSE if position == i128::from(length) + 1 => length += 1,
                 TRUE if position <= MAX_REACHED => {}
                 _ => {
-                    return self.unsupported("a table with gaps, or of a length that is not known,");
+                    return self
+                        .unsupported("a table with gaps, or of a length that is not known,");
                 }
             }
         }

@@ -35,8 +35,9 @@ impl Staging {
         Staging { start: taken.next_multiple_of(64) }
     }
 
-    /// Permutes a table that fits one or two registers, and reads a longer one from memory.
+    /// Permutes a table that fits a few registers, and reads a longer one from memory.
     pub fn lookup(self, out: &mut Builder, inst: Inst, native: OpSet) -> Value {
+        const MOST_ROWS: usize = 8;
         let (index, mut table, ty) = (inst.args[0], inst.imm(), inst.ty);
         let (len, lanes) = (out.tables[table as usize].len(), usize::from(ty.lanes));
         let row = |out: &mut Builder, table: u32, first: usize| {
@@ -47,9 +48,20 @@ impl Staging {
             let entries = row(out, repeated, 0);
             return out.op(Op::Permute, &[index, entries]);
         }
-        if lanes > 1 && len == 2 * lanes && native.contains(Op::Permute2) {
-            let (low, high) = (row(out, table, 0), row(out, table, lanes));
-            return out.op(Op::Permute2, &[index, low, high]);
+        if (2 * lanes..=MOST_ROWS * lanes).contains(&len) && native.contains(Op::Permute2) {
+            let permute = |first| {
+                let (low, high) = (row(out, table, first), row(out, table, first + lanes));
+                out.op(Op::Permute2, &[index, low, high])
+            };
+            let mut found: Vec<Value> = (0..len).step_by(2 * lanes).map(permute).collect();
+            // The higher bits of the index choose among the pairs of rows.
+            for bit in (2 * lanes).ilog2()..len.ilog2() {
+                let set = out.with_constant(Op::And, index, 1 << bit);
+                let is_clear = out.with_constant(Op::Eq, set, 0);
+                let choose = |pair: &[Value]| out.op(Op::Select, &[is_clear, pair[0], pair[1]]);
+                found = found.chunks(2).map(choose).collect();
+            }
+            return found[0];
         }
         if ty.elem.bits() == 32 {
             let pairs = out.tables[table as usize]

@@ -53,7 +53,11 @@ impl Emitter<'_> {
 
     pub fn read(&mut self, value: Value, inst: Inst) {
         let base = self.scalar(inst.args[0]);
-        if self.plan.varies(value) {
+        if let Some(run) = self.runs.remove(&value) {
+            if let Some(run) = run {
+                self.read_run(base, &run);
+            }
+        } else if self.plan.varies(value) {
             let indices = self.natural(inst.args[1]);
             let elements = self.gather(inst.ty, base, indices);
             self.define(value, elements);

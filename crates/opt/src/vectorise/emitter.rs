@@ -2,6 +2,7 @@
 
 use super::masks::Narrowing;
 use super::plan::Plan;
+use super::runs::{Runs, find_runs};
 use super::shape::{Shape, Width};
 use crate::abi::BatchParam;
 use crate::scopes::{Scope, Scopes};
@@ -19,6 +20,11 @@ impl Copies {
         Copies { first: value, stride: 0 }
     }
 
+    /// Others that were written along with these.
+    pub fn starting_at(self, first: Value) -> Copies {
+        Copies { first, ..self }
+    }
+
     #[inline]
     pub fn get(self, copy: u32) -> Value {
         Value(self.first.0 + copy * self.stride)
@@ -31,6 +37,7 @@ pub type Cached = [Option<(Copies, Scope)>; 2];
 pub struct Emitter<'a> {
     pub source: &'a Func,
     pub plan: Plan,
+    pub runs: Runs,
     pub shape: Shape,
     pub out: Builder,
     host_state: Value,
@@ -56,9 +63,11 @@ impl<'a> Emitter<'a> {
             tables: source.tables.clone(),
             ..Func::default()
         });
+        let plan = Plan::new(source);
         Emitter {
             source,
-            plan: Plan::new(source),
+            runs: if shape.loads_runs { find_runs(source, &plan) } else { Runs::default() },
+            plan,
             shape,
             host_state: out.op(Op::EnterFp, &[]),
             out,

@@ -15,6 +15,7 @@ mod masks;
 mod plan;
 mod regions;
 mod rows;
+mod runs;
 mod shape;
 
 pub use shape::{Shape, Traversal, interleaving};

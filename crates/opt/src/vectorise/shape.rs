@@ -29,13 +29,16 @@ pub struct Shape {
     /// How many such vectors one turn takes.
     vectors: u8,
     pub traversal: Traversal,
+    /// Whether to load neighbouring elements point by point, in place of a gather for each. It suits
+    /// machines with masked loads, `permute2` and at least four lanes.
+    pub loads_runs: bool,
 }
 
 impl Shape {
     /// A turn of `copies` vectors of the narrowest element that `func` has.
     pub fn new(func: &Func, lanes: u8, copies: u8, traversal: Traversal) -> Shape {
         let is_packed = func.insts.iter().any(|inst| inst.ty.elem.bits() == 32);
-        Shape { lanes, vectors: copies << u8::from(is_packed), traversal }
+        Shape { lanes, vectors: copies << u8::from(is_packed), traversal, loads_runs: false }
     }
 
     /// The points in one turn of the loop.

@@ -3,6 +3,7 @@
 
 mod binding;
 mod faults;
+mod grids;
 mod layouts;
 mod limits;
 mod options;

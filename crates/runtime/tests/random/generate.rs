@@ -252,12 +252,22 @@ impl<'a> Generator<'a> {
         let operand = self.pick(Elem::F64);
         match self.rng.random_range(0..12) {
             0..2 => self.out.binding(Type::F64, NUMBER_SLOT),
-            2..4 => {
+            2 => {
+                let first = self.index(ARRAY_LEN / 2);
+                let array = self.out.binding(Type::ADDR, ARRAY_SLOT);
+                (0..self.rng.random_range(2..6)).fold(operand, |others, _| {
+                    let offset = self.rng.random_range(0..=5.min(ARRAY_LEN / 2));
+                    let index = self.out.with_constant(Op::Add, first, offset);
+                    let neighbour = self.out.typed(Op::Read, Type::F64, &[array, index]);
+                    self.out.op(Op::FSub, &[neighbour, others])
+                })
+            }
+            3 => {
                 let operands = [self.out.binding(Type::ADDR, ARRAY_SLOT), self.index(ARRAY_LEN)];
                 self.out.typed(Op::Read, Type::F64, &operands)
             }
             4 => {
-                let len = *[2, 16, 64].choose(self.rng).unwrap();
+                let len = *[2, 16, 32, 64, 128].choose(self.rng).unwrap();
                 let entries = (0..len).map(|_| number(self.rng).to_bits()).collect();
                 let operands = [self.out.table_address(entries), self.index(len)];
                 self.out.typed(Op::Read, Type::F64, &operands)
