@@ -12,12 +12,25 @@ import os
 import warnings
 
 from . import _native
-from ._errors import Diagnostic, Error, FileError, OptionError, SourceError, SourceWarning
+from ._binding import Batch
+from ._errors import (
+    BindingError,
+    Diagnostic,
+    Error,
+    FaultError,
+    FileError,
+    OptionError,
+    SourceError,
+    SourceWarning,
+)
 from ._native import Kernel, __version__
 
 __all__ = [
+    "Batch",
+    "BindingError",
     "Diagnostic",
     "Error",
+    "FaultError",
     "FileError",
     "Kernel",
     "OptionError",

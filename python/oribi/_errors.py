@@ -23,9 +23,14 @@ class Diagnostic:
 
 
 class Error(Exception):
-    """Any failure to compile or run a kernel. `diagnostics` holds the faults in the source, if any."""
+    """Any failure to compile or run a kernel.
+
+    `diagnostics` holds the places in the source, if any. `point` is the index in the result at which a
+    call failed, if the cause lies with a point.
+    """
 
     diagnostics: tuple[Diagnostic, ...] = ()
+    point: tuple[int, ...] | None = None
 
 
 class SourceError(Error):
@@ -40,10 +45,18 @@ class OptionError(Error, ValueError):
     """An option is unknown or has a wrong value, or the source has no such function or output."""
 
 
+class BindingError(Error, ValueError):
+    """A name is not declared or not bound, or its value does not fit its declaration."""
+
+
+class FaultError(Error):
+    """Some points met a fault, such as an index out of range. In `out` they are NaN, and the rest is right."""
+
+
 class SourceWarning(UserWarning):
     """The source has something that is allowed, but probably not meant."""
 
 
 # Tracebacks and pickles use the public names.
-for _class in (Diagnostic, Error, SourceError, FileError, OptionError, SourceWarning):
+for _class in (Diagnostic, Error, SourceError, FileError, OptionError, BindingError, FaultError, SourceWarning):
     _class.__module__ = "oribi"

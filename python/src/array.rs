@@ -61,6 +61,21 @@ impl<'py> Floats<'py> {
         ours.start < theirs.end && theirs.start < ours.end
     }
 
+    /// The index of the element at an address, in an array whose elements lie apart.
+    pub fn index_at(&self, address: usize) -> Vec<usize> {
+        let (lengths, strides) = (self.array.shape(), self.array.strides());
+        let mut axes = Vec::from_iter((0..lengths.len()).filter(|&axis| lengths[axis] > 1));
+        axes.sort_by_key(|&axis| std::cmp::Reverse(strides[axis].unsigned_abs()));
+        let (mut index, mut rest) = (vec![0; lengths.len()], address - self.extent().start);
+        for axis in axes {
+            let (step, last) = (strides[axis].unsigned_abs(), lengths[axis] - 1);
+            let steps = (rest / step).min(last);
+            rest -= steps * step;
+            index[axis] = if strides[axis] < 0 { last - steps } else { steps };
+        }
+        index
+    }
+
     /// The addresses that an array with elements reaches over.
     fn extent(&self) -> Range<usize> {
         let first = self.data().addr();

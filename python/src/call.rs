@@ -3,7 +3,7 @@
 
 use crate::arguments::{Arguments, bind};
 use crate::array::Floats;
-use crate::errors::exception;
+use crate::errors::exception_at;
 use crate::walk::{Operand, Walk};
 use crate::{PerArray, PerAxis};
 use numpy::PyUntypedArray;
@@ -50,7 +50,7 @@ pub fn call<'py>(
     if given.iter().all(Option::is_none) && values.iter().all(|value| value.array().is_none()) {
         results.extend(
             at_point(kernel, &values)
-                .map_err(|error| exception(py, error))?
+                .map_err(|error| exception_at(py, error, &[]))?
                 .iter()
                 .map(|&result| PyFloat::new(py, result).into_any()),
         );
@@ -151,7 +151,9 @@ fn on_arrays<'py>(
     }
     // SAFETY: `values` and `outputs` hold the operands until the end, and NumPy refuses to resize an
     // array that has other references. The outputs were checked or made above.
-    py.detach(|| unsafe { walk.run(kernel) }).map_err(|error| exception(py, error))?;
+    py.detach(|| unsafe { walk.run(kernel) }).map_err(|(error, address)| {
+        exception_at(py, error, &outputs[outputs.len() - 1].index_at(address))
+    })?;
     Ok(outputs)
 }
 

@@ -1,11 +1,13 @@
 //! The class `oribi.Kernel`, and the ways to make one.
 
+use crate::binding::Steps;
 use crate::call::call;
 use crate::errors::{diagnostics, exception};
 use oribi::{Options, Source};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// A compiled function, from `oribi.compile` or `oribi.load`.
 ///
@@ -18,11 +20,12 @@ use std::path::PathBuf;
 pub struct Kernel {
     kernel: oribi::Kernel,
     gives_dict: bool,
-    recipe: Recipe,
+    recipe: Arc<Recipe>,
+    steps: Steps,
 }
 
 /// What a pickle holds. The receiver compiles it anew, so it needs neither the file nor the same
-/// processor. Stored pickles depend on this shape, and on the name of [`restore`].
+/// processor. Stored pickles depend on this shape, as [`restore`] takes it.
 struct Recipe {
     origin: String,
     text: String,
@@ -42,12 +45,16 @@ impl Kernel {
             let function = source.function(function)?;
             let kernel = function.compile(&options)?;
             // The receiver's ORIBI_OPTIONS must not change the results.
-            let options = options.math(kernel.math());
+            let options = options.math(kernel.math()).precision(kernel.precision());
             let (origin, text) = (source.name().to_owned(), source.text().to_owned());
-            let recipe = Recipe { origin, text, options };
-            Ok(Kernel { kernel, gives_dict: function.names_its_outputs(), recipe })
+            let (recipe, steps) = (Arc::new(Recipe { origin, text, options }), Steps::default());
+            Ok(Kernel { kernel, gives_dict: function.names_its_outputs(), recipe, steps })
         };
         build().map_err(|error| exception(py, error))
+    }
+
+    fn derived(&self, kernel: oribi::Kernel, steps: Steps) -> Kernel {
+        Kernel { kernel, gives_dict: self.gives_dict, recipe: self.recipe.clone(), steps }
     }
 }
 
@@ -97,6 +104,46 @@ impl Kernel {
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         call(&self.kernel, self.gives_dict, args, kwargs)
+    }
+
+    /// This kernel with values for what its source declares: a number or an array for a `param`, and a
+    /// callable or an `oribi.Batch` for an `extern`. Nothing is compiled, and `self` stays as it is.
+    ///
+    /// A C-contiguous array of float64 is used in place, so later changes to it count. Others are copied.
+    #[pyo3(signature = (**values))]
+    fn bind(&self, py: Python<'_>, values: Option<&Bound<'_, PyDict>>) -> PyResult<Kernel> {
+        let (mut kernel, mut steps) = (self.kernel.clone(), self.steps.copy(py));
+        for (name, value) in values.into_iter().flatten() {
+            kernel = steps.bind(&kernel, name.cast_into()?, value)?;
+        }
+        Ok(self.derived(kernel, steps))
+    }
+
+    /// A new kernel, compiled for the present values of the `param`s in `names`, and without the `inputs`,
+    /// which are fixed to the given numbers. With no arguments, every `param` that has a value is fixed.
+    #[pyo3(signature = (*names, **inputs))]
+    fn specialise(
+        &self,
+        names: &Bound<'_, PyTuple>,
+        inputs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Kernel> {
+        let (py, names) = (names.py(), names.extract::<Vec<String>>()?);
+        let inputs = inputs.map_or(Ok(Vec::new()), |inputs| inputs.items().extract())?;
+        let mut steps = self.steps.copy(py);
+        let kernel = steps.specialise(py, &self.kernel, &names, inputs)?;
+        Ok(self.derived(kernel, steps))
+    }
+
+    /// The names of the `param`s, `extern`s and grids that the function mentions, and that are not fixed.
+    #[getter]
+    fn declarations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.kernel.declarations().map(|each| each.name()))
+    }
+
+    /// The type that the kernel computes in: "f64" or "f32".
+    #[getter]
+    fn precision(&self) -> &str {
+        self.kernel.precision().name()
     }
 
     /// The function's name.
@@ -157,8 +204,9 @@ impl Kernel {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let Recipe { origin, text, options } = &self.recipe;
-        let restore = py.import("oribi._native")?.getattr("restore")?;
-        (restore, (origin, text, self.kernel.name(), options.to_string())).into_pyobject(py)
+        let Recipe { origin, text, options } = &*self.recipe;
+        let replay = py.import("oribi._binding")?.getattr("replay")?;
+        let recipe = (origin, text, self.kernel.name(), options.to_string());
+        (replay, (recipe, self.steps.to_python(py)?)).into_pyobject(py)
     }
 }

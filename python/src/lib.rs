@@ -2,6 +2,7 @@
 
 mod arguments;
 mod array;
+mod binding;
 mod call;
 mod errors;
 mod kernel;

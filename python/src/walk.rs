@@ -3,7 +3,7 @@
 
 use crate::array::Floats;
 use crate::{PerArray, PerAxis};
-use oribi::{Input, Kernel, Output};
+use oribi::{ErrorKind, Input, Kernel, Output};
 use smallvec::SmallVec;
 
 /// Along a shorter row, a call costs more than a longer axis loses by its wider stride.
@@ -79,16 +79,28 @@ impl Walk {
         self.axes.len() == 1
     }
 
+    /// An error comes with the address of its point in the last output. After a fault, the other rows
+    /// are still computed.
+    ///
     /// # Safety
     ///
     /// The operands are alive and in place, and the outputs among them are writable.
-    pub unsafe fn run(&self, kernel: &Kernel) -> Result<(), oribi::Error> {
+    pub unsafe fn run(&self, kernel: &Kernel) -> Result<(), (oribi::Error, usize)> {
+        let mut outcome = Ok(());
         let (row, outer) = (&self.axes[0], &self.axes[1..]);
         let mut starts = self.starts.clone();
         let mut position = PerAxis::from_elem(0, outer.len());
         'rows: loop {
             // SAFETY: the starts are those of a row, and the caller vouches for the arrays.
-            unsafe { run_row(kernel, &starts, row) }?;
+            if let Err(error) = unsafe { run_row(kernel, &starts, row) } {
+                let last = starts.len() - 1;
+                let offset = error.point().unwrap_or(0) as isize * row.strides[last];
+                let address = starts[last].0.addr().wrapping_add_signed(offset);
+                if error.kind() != ErrorKind::Fault {
+                    return Err((error, address));
+                }
+                outcome = outcome.and(Err((error, address)));
+            }
             for (index, axis) in position.iter_mut().zip(outer) {
                 let next = (*index + 1) % axis.len;
                 let steps = next as isize - *index as isize;
@@ -100,7 +112,7 @@ impl Walk {
                     continue 'rows;
                 }
             }
-            return Ok(());
+            return outcome;
         }
     }
 }

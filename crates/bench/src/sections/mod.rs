@@ -8,6 +8,7 @@ mod language;
 mod memory;
 mod scalar;
 mod scaling;
+mod specialise;
 mod threads;
 
 use crate::bench::Bench;
@@ -35,4 +36,5 @@ pub const SECTIONS: &[Section] = &[
     language::SECTION,
     language::FLOATS,
     grids::SECTION,
+    specialise::SECTION,
 ];

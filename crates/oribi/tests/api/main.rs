@@ -7,6 +7,7 @@ mod grids;
 mod layouts;
 mod limits;
 mod options;
+mod random;
 mod sameness;
 mod sources;
 mod specialising;
