@@ -1,6 +1,8 @@
 """Times the installed package oribi beside NumPy, numexpr and Numba, on one thread.
 
 All take turns, and each figure is the least CPU time of a turn. All but NumPy fill an existing array.
+The lead is the best time of the peers that keep to IEEE arithmetic, over Oribi's. The fast lead is the
+best time of any peer, over that of Oribi's `fast` mode.
 """
 
 from __future__ import annotations
@@ -87,8 +89,8 @@ def main() -> None:
     np.seterr(all="ignore")
     rng = np.random.default_rng(1)
 
-    print("| ns a point | points |", " | ".join(COLUMNS), "| best peer / Oribi |")
-    print("|---|" + "--:|" * (len(COLUMNS) + 2))
+    print("| ns a point | points |", " | ".join(COLUMNS), "| lead | fast lead |")
+    print("|---|" + "--:|" * (len(COLUMNS) + 3))
     for name, ranges in json.loads((KERNELS / "ranges.json").read_text()).items():
         if name not in peers.with_selects(np):
             continue
@@ -102,8 +104,9 @@ def main() -> None:
                 np.testing.assert_allclose(call(), expected, 0, 1e-12 * abs(expected).max(), err_msg=column)
             best = race(calls, arguments.turns)
             cells = " | ".join(f"{1e9 * best[column] / points:.2f}" for column in COLUMNS)
-            lead = min(best[column] for column in COLUMNS[2:]) / best["Oribi"]
-            print(f"| {name} | {points} | {cells} | {lead:.2f} |", flush=True)
+            best_peer = min(best["NumPy"], best["numexpr"], best["Numba"])
+            lead, fast_lead = best_peer / best["Oribi"], min(best_peer, best["Numba fastmath"]) / best["Oribi fast"]
+            print(f"| {name} | {points} | {cells} | {lead:.2f} | {fast_lead:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
