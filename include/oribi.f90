@@ -31,6 +31,11 @@ module oribi
     procedure :: bind_function, bind_batch_function, specialise, specialise_input
     procedure, private :: bind_double, bind_float, bind_integer, bind_logical, bind_array_1, bind_array_2, bind_array_3
     generic :: bind => bind_double, bind_float, bind_integer, bind_logical, bind_array_1, bind_array_2, bind_array_3
+    procedure :: grid_bytes, grid_reads
+    procedure, private :: bind_double_grid_1, bind_double_grid_2, bind_double_grid_3, bind_double_grid_4
+    procedure, private :: bind_float_grid_1, bind_float_grid_2, bind_float_grid_3, bind_float_grid_4
+    generic :: bind_grid => bind_double_grid_1, bind_double_grid_2, bind_double_grid_3, bind_double_grid_4
+    generic :: bind_grid => bind_float_grid_1, bind_float_grid_2, bind_float_grid_3, bind_float_grid_4
   end type
 
   ! Both oribi_input and oribi_output of oribi.h.
@@ -315,6 +320,7 @@ contains
 
   include "oribi/arrays.inc"
   include "oribi/binding.inc"
+  include "oribi/grids.inc"
   include "oribi/messages.inc"
 
 end module

@@ -175,6 +175,31 @@ int oribi_eval_strided(const struct oribi_kernel *kernel,
 oribi_fn oribi_scalar(const struct oribi_kernel *kernel);
 
 /**
+ * Compiles a new kernel with a grid in memory, and keeps whatever else is bound. Along argument k there
+ * are `shape[k]` nodes, at the coordinates `axes[k]`, and `strides[k]` bytes apart; NULL `strides` are those of
+ * row-major order. `type` is ORIBI_DOUBLE or ORIBI_FLOAT. The values are read as points come near them, so they
+ * must stay as they are until the last kernel with the grid is freed. The other arrays are copied.
+ */
+struct oribi_kernel *oribi_bind_grid(const struct oribi_kernel *kernel,
+                                     const char *name,
+                                     size_t rank,
+                                     const size_t *shape,
+                                     const double *const *axes,
+                                     const void *values,
+                                     int type,
+                                     const ptrdiff_t *strides);
+
+/**
+ * The bytes that have been read so far from the files of the kernel's grids.
+ */
+unsigned long long oribi_grid_bytes(const struct oribi_kernel *kernel);
+
+/**
+ * The number of reads that brought those bytes.
+ */
+unsigned long long oribi_grid_reads(const struct oribi_kernel *kernel);
+
+/**
  * Compiles a function of a text. `function` may be NULL or empty where there is only one.
  * `options` is a text such as "isa=avx2,math=fast", or NULL; ORIBI_OPTIONS gives those it leaves out.
  */

@@ -267,6 +267,44 @@ public:
                                                 new Function(std::move(function)), detail::release<Function>));
     }
 
+    /// Compiles a kernel with a grid in memory. `axes` has the coordinates along each argument, and `strides` the
+    /// bytes between its nodes; without them the order is row-major. The values must stay as they are for as long
+    /// as a kernel has them. See docs/grids.md.
+    template <class T>
+    [[nodiscard]] Kernel with_grid(const std::string &name, const std::vector<std::vector<double>> &axes,
+                                   const T *values, const std::vector<std::ptrdiff_t> &strides = {}) const {
+        if (!strides.empty() && strides.size() != axes.size())
+            throw Error("`" + name + "` needs a stride for each axis");
+        std::vector<std::size_t> shape;
+        std::vector<const double *> coordinates;
+        for (const auto &axis : axes) {
+            shape.push_back(axis.size());
+            coordinates.push_back(axis.data());
+        }
+        return Kernel(oribi_bind_grid(get(), c_name(name), axes.size(), shape.data(), coordinates.data(), values,
+                                      detail::type_of<T>(), strides.empty() ? nullptr : strides.data()));
+    }
+
+    /// The same for a std::vector or the like, in row-major order.
+    template <class Range, class = detail::IfFloats<const Range>, class = std::enable_if_t<!std::is_array_v<Range>>>
+    [[nodiscard]] Kernel with_grid(const std::string &name, const std::vector<std::vector<double>> &axes,
+                                   const Range &values) const {
+        std::size_t nodes = 1;
+        for (const auto &axis : axes) nodes *= axis.size();
+        if (nodes != std::size(values))
+            throw Error("`" + name + "` is given " + std::to_string(std::size(values)) + " values for " +
+                        std::to_string(nodes) + " nodes");
+        return with_grid(name, axes, std::data(values));
+    }
+
+    /// A temporary container would be gone before the first call.
+    template <class Range, class = detail::IfFloats<Range>, class = decltype(&Range::swap)>
+    Kernel with_grid(const std::string &, const std::vector<std::vector<double>> &, const Range &&) const = delete;
+
+    /// What has been read so far from the files of its grids.
+    unsigned long long grid_bytes() const noexcept { return oribi_grid_bytes(get()); }
+    unsigned long long grid_reads() const noexcept { return oribi_grid_reads(get()); }
+
     /// Compiles a kernel in which every `param` and array that has a value is fixed. See docs/specialising.md.
     [[nodiscard]] Kernel specialise() const { return Kernel(oribi_specialise(get(), nullptr)); }
 

@@ -54,6 +54,28 @@
       type(c_funptr), value :: function, release
     end function
 
+    type(c_ptr) function c_bind_grid(kernel, name, rank, shape, axes, values, element, strides) &
+        bind(c, name="oribi_bind_grid")
+      import
+      type(c_ptr), value :: kernel, values
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_size_t), value :: rank
+      integer(c_size_t), intent(in) :: shape(*)
+      type(c_ptr), intent(in) :: axes(*)
+      integer(c_int), value :: element
+      integer(c_intptr_t), intent(in) :: strides(*)
+    end function
+
+    integer(c_long_long) function c_grid_bytes(kernel) bind(c, name="oribi_grid_bytes")
+      import
+      type(c_ptr), value :: kernel
+    end function
+
+    integer(c_long_long) function c_grid_reads(kernel) bind(c, name="oribi_grid_reads")
+      import
+      type(c_ptr), value :: kernel
+    end function
+
     type(c_ptr) function c_specialise(kernel, names) bind(c, name="oribi_specialise")
       import
       type(c_ptr), value :: kernel, names

@@ -40,6 +40,8 @@ add_program(fortran_traps traps.f90 "${fortran_flags};-ffpe-trap=invalid,zero,ov
 
 add_program(cpp_binding binding.cpp "-std=c++17;-Wshadow;-Wconversion;-fsanitize=address,undefined"
   oribi::shared Threads::Threads -fsanitize=address,undefined)
+add_program(cpp_grids grids.cpp "-std=c++17;-Wshadow;-Wconversion" oribi::shared)
+add_program(fortran_grids grids.f90 "${fortran_flags}" oribi::fortran)
 add_program(fortran_binding binding.f90 "${fortran_flags}" oribi::fortran OpenMP::OpenMP_Fortran)
 
 add_program(impalajit_cpp impalajit/compiler.cpp -std=c++98 llvm::impalajit Threads::Threads)

@@ -7,6 +7,7 @@
 mod bind;
 mod boundary;
 mod eval;
+mod grid;
 /// cbindgen:ignore
 mod impalajit;
 mod kernel;

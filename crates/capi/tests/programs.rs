@@ -67,6 +67,11 @@ fn names_are_bound_and_fixed() {
 }
 
 #[test]
+fn grids_are_bound() {
+    run(&build("grids", "liboribi.so"));
+}
+
+#[test]
 fn misuse_is_an_error() {
     run(&build("misuse", "liboribi.so"));
 }

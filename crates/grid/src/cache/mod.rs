@@ -104,16 +104,54 @@ impl Contents {
     fn load(&mut self, store: &Store, block: Index) -> Result<Vec<u32>, Error> {
         self.slabs.collect();
         let units = self.cut(store, block)?;
+        self.publish(store, block, &units);
+        self.use_up_pieces(store)?;
+        Ok(units)
+    }
+
+    fn publish(&mut self, store: &Store, block: Index, units: &[u32]) {
         let number = store.layout.number(block);
-        if !self.slabs.publish(store, number, &units)
+        if !self.slabs.publish(store, number, units)
             && self.make_room(store.slab_bytes, store.cache.cap())
             && let Some(memory) = Memory::for_blocks(store.slab_bytes)
         {
             self.slabs.add(store, memory);
-            self.slabs.publish(store, number, &units);
+            self.slabs.publish(store, number, units);
             self.peak_bytes = self.peak_bytes.max(self.bytes());
         }
-        Ok(units)
+    }
+
+    /// Keeps a compact region from being held twice, as pieces and as blocks. Once pieces abound, the
+    /// older ones are cut into the blocks of the hull ahead of the points, and dropped. That reads nothing.
+    fn use_up_pieces(&mut self, store: &Store) -> Result<(), Error> {
+        /// More than a miss usually reads.
+        const MOST_VISITS: usize = 12;
+        // Decompressing a piece again, when the hull grows, would cost too much.
+        let Some(piecing) = store.data.pieces().filter(|piecing| !piecing.is_indivisible) else {
+            return Ok(());
+        };
+        let (layout, hull) = (&store.layout, self.pieces.hull(store.id));
+        if store.bytes_of(&hull) > store.cache.cap() / 4 {
+            return Ok(());
+        }
+        for _ in 0..MOST_VISITS {
+            let Some((key, region)) = self.pieces.next_in_excess(store.id) else { break };
+            let mut is_spent = true;
+            for block in layout.blocks_with(&region.intersect(&hull)).indices() {
+                if store.lacks(block) && hull.contains(&layout.nodes_of(block)) {
+                    if self.pieces.cover(store.id, piecing, &layout.nodes_of(block)) {
+                        let units = self.cut(store, block)?;
+                        self.publish(store, block, &units);
+                    } else {
+                        is_spent = false;
+                    }
+                }
+            }
+            if is_spent {
+                self.pieces.discard(key);
+            }
+        }
+        Ok(())
     }
 
     fn cut(&mut self, store: &Store, block: Index) -> Result<Vec<u32>, Error> {

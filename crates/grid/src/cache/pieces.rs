@@ -38,6 +38,8 @@ pub struct Pieces {
     /// The kept ones, by their serial numbers.
     order: BTreeMap<u64, Key>,
     serials: u64,
+    /// The serial number of the piece that [`Pieces::next_in_excess`] gave last.
+    visited: u64,
     hulls: FxHashMap<u64, Region>,
     pub bytes: usize,
 }
@@ -45,6 +47,36 @@ pub struct Pieces {
 impl Pieces {
     pub fn widen_hull(&mut self, store: u64, needed: Region) {
         self.hulls.entry(store).and_modify(|hull| *hull = hull.hull(&needed)).or_insert(needed);
+    }
+
+    pub fn hull(&self, store: u64) -> Region {
+        self.hulls[&store]
+    }
+
+    /// Whether all these nodes are kept.
+    pub fn cover(&self, store: u64, piecing: Piecing, nodes: &Region) -> bool {
+        nodes.tiles(piecing.shape).indices().all(|tile| {
+            let needed = Region::tile(tile, piecing.shape).intersect(nodes);
+            let piece = self.known.get(&(store, tile));
+            piece.is_some_and(|piece| piece.kept.is_some() && piece.region.contains(&needed))
+        })
+    }
+
+    /// While more is kept than is harmless, gives a store's pieces in turn, the oldest first.
+    pub fn next_in_excess(&mut self, store: u64) -> Option<(Key, Region)> {
+        if self.bytes <= UNCROPPED_BYTES {
+            return None;
+        }
+        let mut round = self.order.range(self.visited + 1..).chain(&self.order);
+        let (&serial, &key) = round.find(|(_, key)| key.0 == store)?;
+        self.visited = serial;
+        Some((key, self.known[&key].region))
+    }
+
+    /// Drops a piece that has served its purpose, so that it does not count as read in vain.
+    pub fn discard(&mut self, key: Key) {
+        self.release(key);
+        self.known.remove(&key);
     }
 
     /// Lends a piece to a block, if it is kept and has what is needed.

@@ -106,3 +106,14 @@ fn a_child_forked_amid_misses_goes_on() {
     });
     assert_eq!(statuses, [0; 6]);
 }
+
+#[test]
+fn a_compact_region_is_not_held_twice() {
+    let (grid, cache) = (open("larger.nc", "plain"), Cache::new(Cache::DEFAULT_CAP));
+    let (look_up, data_bytes) = (look_up(&grid, &cache), 5 * DATA_BYTES);
+    // These points touch most blocks, but leave a few of every piece.
+    assert!(is_right(&look_up, [160, 128, 5 * 96], 6000, 1));
+    let (held, read) = (cache.peak_bytes() as u64, grid.traffic().bytes);
+    assert!(held < data_bytes * 5 / 4 + (20 << 20), "{held}");
+    assert!(read < data_bytes * 3 / 2, "{read}");
+}

@@ -85,3 +85,10 @@ with netCDF4.Dataset("large.nc", "w") as file:
     z, y, x = np.indices(shape)
     add(file, "plain", "f4", x + 200 * y + 30000 * z, contiguous=True)
     add(file, "deflated", "f4", x + 200 * y + 30000 * z, zlib=True, chunksizes=(24, 50, 60))
+
+with netCDF4.Dataset("larger.nc", "w") as file:
+    shape = (5 * 96, 128, 160)
+    for axis, length in zip(DIMENSIONS, shape):
+        file.createDimension(axis, length)
+    z, y, x = np.indices(shape, sparse=True)
+    add(file, "plain", "f4", x + 200 * y + 30000 * z, contiguous=True)
