@@ -112,6 +112,8 @@ pub enum Callee {
     /// The C function at the address that is the first argument, on up to six more addresses. It
     /// returns one.
     Indirect,
+    /// Function number n of an object file, which is linked after it is compiled.
+    Linked(u32),
 }
 
 /// Constant data, as bit patterns.

@@ -68,6 +68,7 @@ impl Func {
             Op::Call => match self.callees.get(inst.imm() as usize) {
                 Some(Callee::Library(function)) => write!(f, " {}", function.name()),
                 Some(Callee::Bound { slot, .. }) => write!(f, " service #{slot}"),
+                Some(Callee::Linked(number)) => write!(f, " linked #{number}"),
                 Some(Callee::Indirect) => Ok(()),
                 None => write!(f, " #{}", inst.imm()),
             },

@@ -28,6 +28,7 @@ mod thunk;
 
 pub use arrays::{Array, Elem, Input, Output};
 pub use config::Config;
+pub use entry::{expand, shape};
 pub use error::Error;
 pub use fp::with_default_fp;
 pub use isa::Isa;

@@ -107,6 +107,18 @@ fn set_word(image: &mut [u8], start: usize, word: u32) {
 }
 
 impl Target {
+    /// Fills the 8 bytes at `slot` with a jump to `entry`.
+    pub fn link(&self, text: &mut [u8], slot: usize, entry: usize) -> Result<(), crate::FrameTooLarge> {
+        if slot.abs_diff(entry) >= self.convention.reach() {
+            return Err(crate::FrameTooLarge);
+        }
+        let mut jump = Vec::new();
+        self.convention.jump(&mut jump, None);
+        text[slot..][..jump.len()].copy_from_slice(&jump);
+        self.convention.aim(text, slot + jump.len(), entry);
+        Ok(())
+    }
+
     /// How many registers can hold vectors.
     pub fn vector_registers(&self) -> u32 {
         let vector = Type::F64.with_lanes(self.machine.lanes);

@@ -18,12 +18,14 @@ pub struct Code {
     pub image: Vec<u8>,
     /// Where the constants end and the function starts.
     pub text_start: usize,
-    /// The 8-byte constants that must be set to the address of a callee.
+    /// The 8-byte constants that must be set to the address of a callee. That of a [`Callee::Linked`]
+    /// is called, not read, and [`Target::link`] fills it.
     pub relocations: Vec<(usize, Callee)>,
 }
 
 struct Emitter<'a> {
     target: &'a Target,
+    callees: &'a [Callee],
     mir: &'a Mir,
     actions: &'a [Action],
     frame: Frame,
@@ -55,6 +57,7 @@ pub fn emit(
     let text_start = image.len();
     let mut emitter = Emitter {
         target,
+        callees: &func.callees,
         mir,
         actions: &allocation.actions,
         frame: Frame {
@@ -194,6 +197,7 @@ impl Emitter<'_> {
         let convention = self.target.convention;
         let address = match constant {
             Constant::TableAddress(_) => self.address(place),
+            Constant::CalleeAddress(callee) if matches!(self.callees[callee as usize], Callee::Linked(_)) => self.address(place),
             Constant::ScratchAddress => convention.local(&self.frame, self.scratch_start),
             Constant::Lanes(bits) => return convention.immediate(&mut self.image, register, bits),
             Constant::Row { .. } | Constant::CalleeAddress(_) => return false,

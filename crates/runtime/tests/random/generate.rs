@@ -39,7 +39,7 @@ pub fn number(rng: &mut SmallRng) -> f64 {
     }
 }
 
-const ARRAY_LEN: u64 = 32;
+pub const ARRAY_LEN: u64 = 32;
 const LOCAL_LEN: u64 = 4;
 const NUMBER_SLOT: u32 = 0;
 const ARRAY_SLOT: u32 = 1;
