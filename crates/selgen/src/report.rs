@@ -116,10 +116,11 @@ pub fn to_json(description: &Description, selector: &Selector) -> String {
         json!({"tree": tree_json(description, &rule.goal.tree), "steps": steps.collect_vec(), "result": result, "cost": rule.cost})
     });
     let missing = selector.missing.iter().map(|&id| {
-let op = &description.operations[id];
+        let op = &description.operations[id];
         json!({"op": op.name, "signature": signature(description, op), "reason": excuse(description, id)})
     });
     let all = json!({
+        "format": 1,
         "machine": description.name,
         "stores": stores.collect_vec(),
         "rules": rules.collect_vec(),
@@ -161,7 +162,7 @@ fn input_json(input: &Input) -> Value {
 
 fn term_json(term: &Term) -> Value {
     match term.prim {
-        Prim::Const(bits) => bits_json(bits),
+        Prim::Const(bits) => json!({"bits": format!("{bits:#x}"), "width": term.width}),
         Prim::Var(leaf) => json!({"leaf": leaf}),
         prim => {
             let args = term.args.iter().map(term_json).collect_vec();

@@ -4,6 +4,7 @@
 mod checks;
 mod errors;
 mod generated;
+mod jvm;
 mod search;
 
 use oribi_selgen::Result;
