@@ -38,6 +38,11 @@ pub enum Command {
   oribi show examples/dam_break.oribi --stage ir --entry scalar")]
     Show(Show),
 
+    /// Compile a file's functions to an ELF object and a C header, for any target
+    #[command(after_help = "Example:
+  oribi build examples/dam_break.oribi --isa neon -o dam_break.o")]
+    Build(Build),
+
     /// Measure a function's compile time and speed on each target that runs here
     #[command(
         after_help = "Speed depends on the branches that points take, so give points like your own; \
@@ -123,6 +128,15 @@ pub struct Show {
     /// Which of a kernel's two entries
     #[arg(long, default_value = "batch")]
     pub entry: Entry,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// The object to write; the header goes beside it, ending in .h
+    #[arg(short, long, value_name = "FILE.o")]
+    pub output: PathBuf,
 }
 
 #[derive(Args)]

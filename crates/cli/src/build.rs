@@ -20,7 +20,7 @@ pub fn run(args: &Build) -> Result<()> {
         (None, 1..) => source.functions().collect(),
         (name, _) => vec![source.function(name.as_deref())?],
     };
-    let values = Values::read(&subject.set, &source)?;
+    let values = Values::read(subject, &source)?;
     // These kernels only carry their bindings, so they are for the target that runs anywhere.
     let options = subject.options().isa(Isa::Interp);
     let kernels = functions.iter().map(|function| values.bind(function.compile(&options)?));
@@ -37,7 +37,9 @@ pub fn run(args: &Build) -> Result<()> {
     for (path, bytes, start) in files {
         drafts.push((path, draft(path, bytes, start).map_err(|cause| failure(path, cause))?));
     }
-    drafts.into_iter().try_for_each(|(path, file)| file.commit().map_err(|cause| failure(path, cause)))
+    drafts
+        .into_iter()
+        .try_for_each(|(path, file)| file.commit().map_err(|cause| failure(path, cause)))
 }
 
 /// A file that will replace `path`, if that is absent, empty or begins with `start`.
@@ -45,7 +47,9 @@ fn draft(path: &Path, bytes: &[u8], start: &[u8]) -> io::Result<AtomicWriteFile>
     if let Ok(old) = std::fs::metadata(path)
         && (!old.is_file() || old.len() > 0 && !std::fs::read(path)?.starts_with(start))
     {
-        return Err(io::Error::other("a file of another kind has that name; move it, or choose another"));
+        return Err(io::Error::other(
+            "a file of another kind has that name; move it, or choose another",
+        ));
     }
     // A symbolic link stays, and the file that it leads to is replaced.
     let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;

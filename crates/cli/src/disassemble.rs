@@ -5,6 +5,8 @@ use iced_x86::{
 };
 use oribi::{Isa, MachineCode};
 use std::collections::HashSet;
+use std::io::Write;
+use std::process::{Command, Stdio};
 
 /// One instruction a line, after its offset in the image.
 pub fn disassemble(name: &str, code: &MachineCode) -> String {
@@ -17,7 +19,7 @@ pub fn disassemble(name: &str, code: &MachineCode) -> String {
     )];
     match code.isa {
         Isa::Avx2 | Isa::Avx512 => x86(constants, text, &mut lines),
-        _ => words(constants.len(), text, &mut lines),
+        _ => words(code.isa, constants.len(), text, &mut lines),
     }
     lines.join("\n")
 }
@@ -67,9 +69,35 @@ fn constant_read_by(instruction: &Instruction, constants: &[u8]) -> Option<f64> 
     others.iter().all(|lane| lane == first).then(|| f64::from_le_bytes(*first))
 }
 
-/// Instructions of 32 bits, undecoded.
-fn words(start: usize, text: &[u8], lines: &mut Vec<String>) {
-    for (offset, word) in (start..).step_by(4).zip(text.as_chunks().0) {
-        lines.push(format!("{offset:6x}:  .long {:#010x}", u32::from_le_bytes(*word)));
-    }
+/// Instructions of 32 bits. Disassemblers for them are large, so this borrows LLVM's where it is installed.
+fn words(isa: Isa, start: usize, text: &[u8], lines: &mut Vec<String>) {
+    let words = text.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+    let decoded = by_llvm(isa, text).filter(|decoded| decoded.len() == words.len());
+    let decoded = decoded.unwrap_or_else(|| {
+        lines.push("; with llvm-mc on the PATH, these words are shown as instructions".to_owned());
+        words.map(|word| format!(".long {word:#010x}")).collect()
+    });
+    lines.extend(
+        (start..).step_by(4).zip(decoded).map(|(offset, text)| format!("{offset:6x}:  {text}")),
+    );
+}
+
+fn by_llvm(isa: Isa, text: &[u8]) -> Option<Vec<String>> {
+    let target: &[&str] = match isa {
+        Isa::Neon => &["-triple=aarch64"],
+        _ => &["-triple=powerpc64le", "-mcpu=pwr8", "-ppc-asm-full-reg-names"],
+    };
+    let mut llvm = Command::new("llvm-mc");
+    llvm.arg("--disassemble")
+        .args(target)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut llvm = llvm.spawn().ok()?;
+    // It reads all of its input before it writes.
+    let bytes: String = text.iter().map(|byte| format!("{byte} ")).collect();
+    let written = llvm.stdin.take()?.write_all(bytes.as_bytes());
+    let listing = String::from_utf8(llvm.wait_with_output().ok()?.stdout).ok()?;
+    let lines = listing.lines().map(|line| line.trim().replace('\t', " "));
+    written.ok().map(|()| lines.filter(|line| line.starts_with(char::is_alphabetic)).collect())
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod build;
 mod check;
 mod disassemble;
 mod eval;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Show(args) => show::run(&args),
+        Command::Build(args) => build::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     match outcome {

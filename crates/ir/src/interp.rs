@@ -178,6 +178,7 @@ impl<'a> Interpreter<'a> {
                 let (index, wanted) = match inst.op {
                     Op::Load => (i as u64, 1),
                     Op::LoadMasked => (i as u64, this.lane(b, i)),
+                    _ if size == 4 => (this.lane(b, i) as i32 as u64, this.lane(c, i)),
                     _ => (this.lane(b, i), this.lane(c, i)),
                 };
                 if wanted != 0 { host.load(element(this, index, size), size) } else { 0 }

@@ -387,7 +387,9 @@ impl Body<'_> {
                 }
                 format!("results_{here}[0]")
             }
-            Some(Callee::Indirect | Callee::Linked(_)) => unreachable!("the point form has no indirect calls"),
+            Some(Callee::Indirect | Callee::Linked(_)) => {
+                unreachable!("the point form has no indirect calls")
+            }
         };
         self.define(here, Some(&result));
         if fails {

@@ -95,7 +95,12 @@ fn refuse_overlap(out: &mut Builder, earlier: Value, later: Value, bytes: Value)
 }
 
 /// A loop that hands `body` each of the `count` words at `first`.
-fn for_words(out: &mut Builder, first: Value, count: usize, body: impl FnOnce(&mut Builder, Value)) {
+fn for_words(
+    out: &mut Builder,
+    first: Value,
+    count: usize,
+    body: impl FnOnce(&mut Builder, Value),
+) {
     let end = out.with_constant(Op::Add, first, WORD * count as u64);
     out.while_loop(
         [first],

@@ -99,7 +99,11 @@ pub fn write(units: &[Unit], isa: Isa, target: &Target) -> Result<Vec<u8>, Error
     // Without this section, the linker would make the program's stack executable.
     file.add_section(Vec::new(), ".note.GNU-stack".into(), SectionKind::Other);
     let comment = file.add_section(Vec::new(), ".comment".into(), SectionKind::OtherString);
-    file.append_section_data(comment, concat!("Oribi ", env!("CARGO_PKG_VERSION"), "\0").as_bytes(), 1);
+    file.append_section_data(
+        comment,
+        concat!("Oribi ", env!("CARGO_PKG_VERSION"), "\0").as_bytes(),
+        1,
+    );
 
     for (unit, extent) in units.iter().zip(extents) {
         let (start, size) = (extent.start as u64, extent.len() as u64);
@@ -114,10 +118,14 @@ pub fn write(units: &[Unit], isa: Isa, target: &Target) -> Result<Vec<u8>, Error
         let Body::Import(function) = unit.body else { continue };
         for &(offset, r_type, addend, name) in supplement.references {
             let name = name.unwrap_or(function);
-            let symbol = file.symbol_id(name.as_bytes()).unwrap_or_else(|| file.add_symbol(undefined(name)));
+            let symbol =
+                file.symbol_id(name.as_bytes()).unwrap_or_else(|| file.add_symbol(undefined(name)));
             let flags = RelocationFlags::Elf { r_type };
-            file.add_relocation(section, Relocation { offset: start + offset, symbol, addend, flags })
-                .expect("an ELF relocation is taken as it is");
+            file.add_relocation(
+                section,
+                Relocation { offset: start + offset, symbol, addend, flags },
+            )
+            .expect("an ELF relocation is taken as it is");
         }
     }
     file.write().map_err(|_| Error::TooLarge)

@@ -11,7 +11,7 @@ pub use driver::Outcome;
 
 use elf::{Body, Unit};
 use oribi_codegen::Target;
-use oribi_ir::{Callee, Func, Inst, Module, Op, Table, Type};
+use oribi_ir::{Callee, Func, Inst, Module, Op};
 use oribi_opt::{ScalarHost, Traversal};
 use oribi_runtime::{Config, Isa, with_default_fp};
 
@@ -22,34 +22,6 @@ pub enum Error {
     NeedsHost,
     /// Its frame, or the object's code and constants, pass the target's limits.
     TooLarge,
-}
-
-/// What stands for a slot of the bindings.
-pub enum Frozen {
-    Bits(u64),
-    /// The address of these entries.
-    Array(Table),
-}
-
-/// Makes constants of the slots that have a value here.
-pub fn freeze(module: &mut Module, slots: &[Option<Frozen>]) {
-    for func in &mut module.funcs {
-        let mut tables = vec![None; slots.len()];
-        for inst in func.insts.iter_mut().filter(|inst| inst.op == Op::Binding) {
-            let slot = inst.imm() as usize;
-            match &slots[slot] {
-                Some(Frozen::Bits(bits)) => *inst = Inst::constant(inst.ty, *bits),
-                Some(Frozen::Array(entries)) => {
-                    let table = *tables[slot].get_or_insert_with(|| {
-                        func.tables.push(entries.clone());
-                        func.tables.len() as u32 - 1
-                    });
-                    *inst = Inst::new(Op::Table, Type::ADDR, &[]).with_imm(table);
-                }
-                None => {}
-            }
-        }
-    }
 }
 
 /// An object that is being filled.

@@ -27,6 +27,8 @@ mod declaration;
 mod error;
 mod grids;
 mod kernel;
+#[cfg(feature = "object")]
+mod object;
 mod options;
 mod origin;
 mod source;
@@ -38,6 +40,8 @@ pub use declaration::{Declaration, DeclarationKind};
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use grids::GridTraffic;
 pub use kernel::Kernel;
+#[cfg(feature = "object")]
+pub use object::Object;
 pub use options::Options;
 pub use source::{Entry, Function, MachineCode, Source};
 pub use target::{Isa, Math, Precision};

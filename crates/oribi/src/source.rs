@@ -244,7 +244,7 @@ impl<'a> Function<'a> {
         self.module_with(options.chosen_outputs(), &options.resolve()?.0)
     }
 
-    fn module_with(
+    pub(crate) fn module_with(
         &self,
         outputs: Option<&[String]>,
         config: &Config,

@@ -78,10 +78,15 @@ impl Kernel {
         Function { source: &self.about.source, index: self.about.index }
     }
 
-    fn fixing(&self, positions: Vec<usize>) -> Result<Kernel, Error> {
+    /// What takes the place of these declarations' slots, and new contents for those of arrays.
+    pub(crate) fn frozen(
+        &self,
+        positions: &[usize],
+        most_entries: usize,
+    ) -> (HashMap<u32, Frozen>, Vec<(u32, Bound)>) {
         let source = &self.about.source;
         let (mut frozen, mut copies) = (HashMap::new(), Vec::new());
-        for &position in &positions {
+        for &position in positions {
             match source.declarations()[position].0.kind {
                 Declared::Param { slot, .. } => {
                     frozen.insert(slot, Frozen::Bits(self.program.word(slot)));
@@ -92,7 +97,7 @@ impl Kernel {
                     let count = lengths.clone().map(|(_, length)| length as usize).product();
                     frozen.extend(lengths.map(|(slot, length)| (slot, Frozen::Bits(length))));
                     let entries = self.entries(slot, count);
-                    if count <= MOST_TABLE_ENTRIES {
+                    if count <= most_entries {
                         frozen.insert(slot, Frozen::Table(entries));
                         copies.push((slot, Bound::Bits(0)));
                     } else {
@@ -102,6 +107,12 @@ impl Kernel {
                 Declared::Function { .. } | Declared::Grid(_) => {}
             }
         }
+        (frozen, copies)
+    }
+
+    fn fixing(&self, positions: Vec<usize>) -> Result<Kernel, Error> {
+        let source = &self.about.source;
+        let (frozen, copies) = self.frozen(&positions, MOST_TABLE_ENTRIES);
         let mut program = (*source.program).clone();
         freeze_slots(&mut program.module, &frozen);
         let fixed = [&source.fixed[..], &positions].concat();

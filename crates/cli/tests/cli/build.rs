@@ -3,12 +3,17 @@
 use crate::Desk;
 use oribi::Isa;
 
-/// For each target: the prefix of its GNU tools, and what runs its programs.
+/// For each target: the prefix of its GNU tools, and what runs its programs. The POWER8 of qemu 7.2
+/// refuses the `mffsl` in the C library, which a real one takes for `mffs`.
 fn targets() -> impl Iterator<Item = (Isa, &'static str, &'static str)> {
     let native = [Isa::Avx512, Isa::Avx2].into_iter().filter(|isa| isa.runs_here());
     native.map(|isa| (isa, "", "")).chain([
         (Isa::Neon, "aarch64-linux-gnu-", "qemu-aarch64 -L /usr/aarch64-linux-gnu"),
-        (Isa::Vsx, "powerpc64le-linux-gnu-", "qemu-ppc64le -cpu power8 -L /usr/powerpc64le-linux-gnu"),
+        (
+            Isa::Vsx,
+            "powerpc64le-linux-gnu-",
+            "qemu-ppc64le -cpu power9 -L /usr/powerpc64le-linux-gnu",
+        ),
     ])
 }
 
@@ -20,7 +25,8 @@ fn an_object_needs_no_library_and_keeps_the_promises() {
     desk.write("model.oribi", include_str!("build/model.oribi"));
     desk.write("host.c", include_str!("build/host.c"));
     let curve = desk.output("oribi eval model.oribi --function curve --grid x=0:15.609375:1000");
-    let curve: String = curve.lines().skip(1).map(|row| format!("{},", row.split_once(',').unwrap().1)).collect();
+    let curve: String =
+        curve.lines().skip(1).map(|row| format!("{},", row.split_once(',').unwrap().1)).collect();
     desk.write("curve.inc", curve);
     for (isa, tools, emulator) in targets() {
         let printed = desk.output(&format!(
@@ -96,16 +102,41 @@ fn an_independent_disassembler_reads_the_conventions_sequences() {
     let desk = Desk::new();
     desk.write("f.oribi", "f(x) { double a[600]; for (int i = 0; i < 600; i++) a[i] = x * i; return sin(a[int(x)]); }");
     let sequences: [(_, _, &[&str]); 3] = [
-        ("avx2", "", &["push lea sub movl", "stmxcsr mov movl ldmxcsr", "vzeroupper call", "push ldmxcsr pop", "vzeroupper lea pop ret", "jmp int3"]),
-        ("neon", "aarch64-linux-gnu-", &["stp mov sub str sub", "mrs mrs orr cbz msr", "blr", "and msr lsr cbz msr", "mov ldp ret"]),
-        ("vsx", "powerpc64le-linux-gnu-", &[
-            "mflr bcl mflr mtlr addi mflr std addi stdu stdu",
-            "mffs mffprd xxlxor mtfsf",
-            "std mtctr bctrl ld",
-            "mtfprd mtfsf",
-            "ld ld mtlr blr",
-            "mflr bcl mflr addis addi std stdu bl nop addi ld mtlr blr",
-        ]),
+        (
+            "avx2",
+            "",
+            &[
+                "push lea sub movl",
+                "vstmxcsr mov movl vldmxcsr",
+                "vzeroupper call",
+                "push vldmxcsr pop",
+                "vzeroupper lea pop ret",
+                "jmp int3",
+            ],
+        ),
+        (
+            "neon",
+            "aarch64-linux-gnu-",
+            &[
+                "stp mov sub str sub",
+                "mrs mrs orr cbz msr",
+                "blr",
+                "and msr lsr cbz msr",
+                "mov ldp ret",
+            ],
+        ),
+        (
+            "vsx",
+            "powerpc64le-linux-gnu-",
+            &[
+                "mflr bcl mflr mtlr addi mflr std addi stdu stdu",
+                "mffs mffprd xxlxor mtfsf",
+                "std mtctr bctrl ld",
+                "mtfprd mtfsf",
+                "ld ld mtlr blr",
+                "mflr bcl mflr addis addi std stdu bl nop addi ld mtlr blr",
+            ],
+        ),
     ];
     for (isa, tools, expected) in sequences {
         let listing = desk.output(&format!(
@@ -115,7 +146,8 @@ fn an_independent_disassembler_reads_the_conventions_sequences() {
             done"
         ));
         let lines = listing.lines().filter_map(|line| line.split_once(":\t"));
-        let mnemonics: Vec<_> = lines.filter_map(|(_, text)| text.split_whitespace().next()).collect();
+        let mnemonics: Vec<_> =
+            lines.filter_map(|(_, text)| text.split_whitespace().next()).collect();
         let is_unknown = |mnemonic: &&str| mnemonic.starts_with(['.', '(']) || *mnemonic == "udf";
         assert!(!mnemonics.iter().any(is_unknown), "{listing}");
         for sequence in expected {

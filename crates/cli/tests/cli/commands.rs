@@ -161,10 +161,26 @@ fn bench_has_a_row_for_each_target() {
 
 #[cfg(target_arch = "x86_64")]
 #[test]
+fn arm_and_power_code_is_disassembled_or_else_listed() {
+    let desk = Desk::new();
+    desk.write("f.oribi", "f(x) { return sqrt(x); }");
+    for (isa, root, last) in
+        [("neon", "fsqrt v", ".long 0xd65f03c0"), ("vsx", "xvsqrtdp v", ".long 0x4e800020")]
+    {
+        let arguments = format!("show f.oribi --isa {isa}");
+        let listing = desk.output(&format!("oribi {arguments}"));
+        assert!(listing.contains(root) && !listing.contains(".long"), "{listing}");
+        assert!(desk.output(&format!("PATH=. '{}' {arguments}", crate::ORIBI)).contains(last));
+    }
+}
+
+#[test]
 fn older_processors_give_the_same_results() {
     let desk = Desk::new();
-    // No table is looked up: qemu 7.2 takes ymm4 for "no index" in a gather.
-    desk.write("f.oribi", "f(x) { return x < 7 ? floor(x) / 3 : fma(sqrt(x), 0.1, -x); }");
+    desk.write(
+        "f.oribi",
+        "f(x) { return x < 7 ? floor(x) / 3 + exp(sin(x)) : fma(log(x), 0.1, -x); }",
+    );
     let arguments = "eval f.oribi --grid x=0:15:50";
     let expected = desk.output(&format!("oribi {arguments}"));
     for (processor, interprets, lacks) in [("Haswell", false, "avx512"), ("Nehalem", true, "avx2")]

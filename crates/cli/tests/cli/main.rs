@@ -1,5 +1,6 @@
 //! The command, end to end.
 
+mod build;
 mod commands;
 mod manual;
 mod netcdf;

@@ -12,7 +12,7 @@ fn desk_with_examples() -> Desk {
 #[test]
 fn console_sessions_print_what_they_show() {
     let desk = desk_with_examples();
-    for page in ["README.md", "docs/command-line.md", "docs/grids.md"] {
+    for page in ["README.md", "docs/command-line.md", "docs/grids.md", "docs/objects.md"] {
         let text = std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
         let blocks =
             text.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
@@ -39,7 +39,7 @@ fn console_sessions_print_what_they_show() {
 #[test]
 fn help_has_examples_that_work() {
     let desk = desk_with_examples();
-    for subcommand in ["", "eval", "check", "show", "bench"] {
+    for subcommand in ["", "eval", "check", "show", "build", "bench"] {
         let help = desk.output(&format!("oribi {subcommand} --help"));
         let examples: Vec<&str> =
             help.lines().filter(|line| line.starts_with("  oribi ")).collect();

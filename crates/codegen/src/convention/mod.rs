@@ -108,7 +108,12 @@ fn set_word(image: &mut [u8], start: usize, word: u32) {
 
 impl Target {
     /// Fills the 8 bytes at `slot` with a jump to `entry`.
-    pub fn link(&self, text: &mut [u8], slot: usize, entry: usize) -> Result<(), crate::FrameTooLarge> {
+    pub fn link(
+        &self,
+        text: &mut [u8],
+        slot: usize,
+        entry: usize,
+    ) -> Result<(), crate::FrameTooLarge> {
         if slot.abs_diff(entry) >= self.convention.reach() {
             return Err(crate::FrameTooLarge);
         }

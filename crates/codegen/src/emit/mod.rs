@@ -197,7 +197,11 @@ impl Emitter<'_> {
         let convention = self.target.convention;
         let address = match constant {
             Constant::TableAddress(_) => self.address(place),
-            Constant::CalleeAddress(callee) if matches!(self.callees[callee as usize], Callee::Linked(_)) => self.address(place),
+            Constant::CalleeAddress(callee)
+                if matches!(self.callees[callee as usize], Callee::Linked(_)) =>
+            {
+                self.address(place)
+            }
             Constant::ScratchAddress => convention.local(&self.frame, self.scratch_start),
             Constant::Lanes(bits) => return convention.immediate(&mut self.image, register, bits),
             Constant::Row { .. } | Constant::CalleeAddress(_) => return false,

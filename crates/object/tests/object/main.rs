@@ -6,11 +6,13 @@
 // The reference is called as a C host would call it.
 #![allow(unsafe_code)]
 
+mod coverage;
 #[path = "../../../runtime/tests/random/generate.rs"]
 mod generate;
 
 use oribi_ir::{Bound, Inst, Module, Op, Type};
-use oribi_object::{Error, Frozen, Object, Outcome, freeze};
+use oribi_object::{Error, Object, Outcome};
+use oribi_opt::{Frozen, freeze_slots};
 use oribi_runtime::{Config, Isa, Precision, Program};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -61,13 +63,18 @@ impl Case {
             Bound::Bits(bits) => Some(Frozen::Bits(*bits)),
             Bound::Words(words) => {
                 // SAFETY: the generator's one array has this length.
-                let entries = unsafe { std::slice::from_raw_parts(words.address(), generate::ARRAY_LEN as usize) };
-                Some(Frozen::Array(entries.to_vec().into()))
+                let entries = unsafe {
+                    std::slice::from_raw_parts(words.address(), generate::ARRAY_LEN as usize)
+                };
+                Some(Frozen::Table(entries.to_vec()))
             }
             Bound::Service(_) => None,
         };
         let mut module = self.module.clone();
-        freeze(&mut module, &self.module.bindings.iter().map(value).collect::<Vec<_>>());
+        let slots = (0..)
+            .zip(&self.module.bindings)
+            .filter_map(|(number, slot)| Some((number, value(slot)?)));
+        freeze_slots(&mut module, &slots.collect());
         module
     }
 }
@@ -79,7 +86,8 @@ fn replace_service(module: &mut Module) {
             if func.insts[at].op == Op::Call {
                 let args = [func.insts[at - 2].args[0], func.insts[at - 1].args[0]];
                 let ops = [Op::FMin, Op::FMax, Op::FSub, Op::FMul];
-                func.insts[at - 2..at + 2].copy_from_slice(&ops.map(|op| Inst::new(op, Type::F64, &args)));
+                func.insts[at - 2..at + 2]
+                    .copy_from_slice(&ops.map(|op| Inst::new(op, Type::F64, &args)));
             }
         }
     }

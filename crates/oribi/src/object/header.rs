@@ -51,7 +51,9 @@ fn declarations(kernel: &Kernel) -> String {
         let params = if params.is_empty() { "void".to_owned() } else { params.join(", ") };
         text += &format!("double {symbol}({params});\n");
     }
-    text + &format!("int {symbol}_batch(size_t n, const double *const *inputs, double *const *outputs);\n")
+    text + &format!(
+        "int {symbol}_batch(size_t n, const double *const *inputs, double *const *outputs);\n"
+    )
 }
 
 /// A name that can neither end its comment nor its line.

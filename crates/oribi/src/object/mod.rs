@@ -1,13 +1,10 @@
 //! Kernels as an object file, for systems that forbid generating code at run time.
-#![allow(unsafe_code)]
 
 mod header;
 
 use crate::bind::refusal;
-use crate::{Error, ErrorKind, Isa, Kernel, Options};
-use oribi_ir::Bound;
-use oribi_lang::Declared;
-use oribi_object::Frozen;
+use crate::{DeclarationKind, Error, ErrorKind, Isa, Kernel, Options};
+use oribi_ir::Module;
 use std::collections::HashMap;
 
 /// A position-independent ELF object and its C header, for any target on any host.
@@ -41,15 +38,14 @@ impl Object {
         let (config, _) = isa.map_or(Options::new(), |isa| Options::new().isa(isa)).resolve()?;
         let isa = config.isa.unwrap_or_else(oribi_runtime::Isa::native);
         let mut object = oribi_object::Object::new(isa).ok_or_else(|| {
-            let message = "an object holds machine code, so `isa` must be avx512, avx2, neon or vsx";
+            let message =
+                "an object holds machine code, so `isa` must be avx512, avx2, neon or vsx";
             Error::new(ErrorKind::Options, message)
         })?;
         check_symbols(kernels)?;
         for kernel in kernels {
             let about = &kernel.about;
-            let function = about.source.function_at(about.index);
-            let mut module = function.module_with(Some(&about.outputs))?.into_owned();
-            oribi_object::freeze(&mut module, &frozen_slots(kernel)?);
+            let module = frozen_module(kernel)?;
             let added = object.add(&symbol(kernel), &module, about.index, &about.config);
             added.map_err(|cause| explain(cause, &format!("`{}`", kernel.name())))?;
         }
@@ -90,7 +86,8 @@ fn check_symbols(kernels: &[Kernel]) -> Result<(), Error> {
         let scalar = (kernel.outputs().len() == 1).then(|| symbol(kernel));
         for symbol in scalar.into_iter().chain([symbol(kernel) + "_batch"]) {
             if let Some(other) = owners.insert(symbol.clone(), name) {
-                let message = format!("`{other}` and `{name}` would both define `{symbol}`; rename one");
+                let message =
+                    format!("`{other}` and `{name}` would both define `{symbol}`; rename one");
                 return Err(Error::new(ErrorKind::Kernel, message));
             }
         }
@@ -98,36 +95,35 @@ fn check_symbols(kernels: &[Kernel]) -> Result<(), Error> {
     Ok(())
 }
 
-/// By slot, the values of the params that the kernel uses.
-fn frozen_slots(kernel: &Kernel) -> Result<Vec<Option<Frozen>>, Error> {
-    let slots = kernel.program.slots();
-    let bits = |slot: &Bound| if let Bound::Bits(bits) = *slot { Some(bits) } else { None };
-    let mut frozen: Vec<_> = slots.iter().map(|_| None).collect();
-    for declaration in kernel.declarations() {
-        let refuse = |reason: &str| {
-            let (file, name) = (kernel.about.source.name(), kernel.name());
-            Err(refusal(format!("{file}: `{name}` uses `{declaration}`, {reason}")))
+/// The kernel's module, with constants for all that it binds.
+fn frozen_module(kernel: &Kernel) -> Result<Module, Error> {
+    let about = &kernel.about;
+    for &position in &about.used {
+        let declaration = &about.source.declarations()[position];
+        let hindrance = match declaration.kind() {
+            DeclarationKind::Function => "and an object has no host to call",
+            DeclarationKind::Grid => "and only the library can read a grid",
+            _ if kernel.unbound.contains(&position) => "which has no value to freeze; set one",
+            _ => continue,
         };
-        let (position, _) = kernel.declared(declaration.name())?;
-        let (first, rank) = match declaration.0.kind {
-            Declared::Function { .. } => return refuse("and an object has no host to call"),
-            Declared::Grid(_) => return refuse("and only the library can read a grid"),
-            _ if kernel.unbound.contains(&position) => {
-                return refuse("which has no value to freeze into the object; set one");
-            }
-            Declared::Param { slot, .. } | Declared::Array { slot, .. } => (slot as usize, declaration.rank()),
-        };
-        for slot in first..=first + rank {
-            frozen[slot] = bits(&slots[slot]).map(Frozen::Bits);
-        }
-        if let Bound::Words(words) = &slots[first] {
-            let count: u64 = slots[first + 1..][..rank].iter().filter_map(bits).product();
-            // SAFETY: a bound array has as many elements as the slots with its lengths say.
-            let entries = (0..count as usize).map(|index| unsafe { *words.address().add(index) });
-            frozen[first] = Some(Frozen::Array(entries.collect()));
-        }
+        let (file, name) = (about.source.name(), kernel.name());
+        return Err(refusal(format!("{file}: `{name}` uses `{declaration}`, {hindrance}")));
     }
-    Ok(frozen)
+    let given = kernel.function().module_with(Some(&about.outputs), &about.config)?;
+    let mut module = Module::clone(&given);
+    // Of what is specialised already, only long arrays are still read through their slots.
+    let is_read = |position: &usize| match about.source.declarations()[*position].0.kind {
+        oribi_lang::Declared::Array { slot, .. } => kernel.program.word(slot) != 0,
+        _ => false,
+    };
+    let fixed = about.source.fixed.iter().copied().filter(is_read);
+    let positions: Vec<_> = about.used.iter().copied().chain(fixed).collect();
+    oribi_opt::freeze_slots(&mut module, &kernel.frozen(&positions, usize::MAX).0);
+    // Freezing alone must not let `fast` drop a product with zero.
+    for (func, given) in module.funcs.iter_mut().zip(&given.funcs) {
+        func.is_specialised = given.is_specialised;
+    }
+    Ok(module)
 }
 
 fn explain(cause: oribi_object::Error, subject: &str) -> Error {
@@ -137,7 +133,9 @@ fn explain(cause: oribi_object::Error, subject: &str) -> Error {
         )),
         oribi_object::Error::TooLarge => Error::new(
             ErrorKind::Kernel,
-            format!("{subject} is too large for this target: in its code and data, or in the values that it holds at once"),
+            format!(
+                "{subject} is too large for this target: in its code and data, or in the values that it holds at once"
+            ),
         ),
     }
 }

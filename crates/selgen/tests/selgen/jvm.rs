@@ -33,11 +33,16 @@ fn compiled_methods_do_what_a_jvm_does() {
     let output = shell.output().unwrap();
     let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap_or_default();
     let calls = read("cases").lines().count();
-    assert!(calls > 4000 && output.stdout == format!("{calls} calls agree\n").as_bytes(), "{output:?}");
+    assert!(
+        calls > 4000 && output.stdout == format!("{calls} calls agree\n").as_bytes(),
+        "{output:?}"
+    );
 
     // What javac writes only for fields and calls, or never, is proved but does not run.
     let assembly = read("methods.s");
-    let is_used = |name: &&str| [" ", "\n", "_"].iter().any(|end| assembly.contains(&format!("# {name}{end}")));
+    let is_used = |name: &&str| {
+        [" ", "\n", "_"].iter().any(|end| assembly.contains(&format!("# {name}{end}")))
+    };
     let names = description.operations.iter().map(|op| &*op.name);
     let unused: Vec<_> = names.filter(|name| !is_used(name)).collect();
     assert_eq!(unused, ["nop", "areturn", "pop", "pop2", "swap", "dup_x1", "dup2_x1", "outside"]);

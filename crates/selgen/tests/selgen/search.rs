@@ -74,6 +74,9 @@ fn the_export_has_all_that_an_adapter_needs() {
     let store = &iadd["steps"][3];
     assert_eq!(store["syntax"], "stw %a, %d(%p)");
     assert_eq!(store["operands"][0]["value"], json!({"leaf": 0}));
-    assert_eq!(store["operands"][1]["value"]["args"], json!([{"leaf": 1}, {"bits": "0x4", "width": 64}]));
+    assert_eq!(
+        store["operands"][1]["value"]["args"],
+        json!([{"leaf": 1}, {"bits": "0x4", "width": 64}])
+    );
     assert_eq!(store["operands"][2]["value"], json!({"step": 2}));
 }
