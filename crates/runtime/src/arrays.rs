@@ -44,12 +44,14 @@ impl<Pointer> Array<Pointer> {
 }
 
 impl Input {
+    #[inline]
     pub(crate) fn at(&self, point: usize) -> *const u8 {
         self.pointer.wrapping_offset((point as isize).wrapping_mul(self.stride))
     }
 
     /// # Safety
     /// The array must have this point.
+    #[inline]
     pub(crate) unsafe fn read(&self, point: usize) -> f64 {
         // SAFETY: the caller's promise.
         unsafe {
@@ -57,6 +59,16 @@ impl Input {
                 Elem::F64 => self.at(point).cast::<f64>().read_unaligned(),
                 Elem::F32 => self.at(point).cast::<f32>().read_unaligned().into(),
             }
+        }
+    }
+
+    /// # Safety
+    /// The array must have the points, and `row` room for them.
+    #[inline]
+    pub(crate) unsafe fn gather(self, points: Range<usize>, row: *mut f64) {
+        for (index, point) in points.enumerate() {
+            // SAFETY: the caller's promise.
+            unsafe { row.add(index).write(self.read(point)) };
         }
     }
 
@@ -84,12 +96,14 @@ impl Input {
 }
 
 impl Output {
+    #[inline]
     pub(crate) fn at(&self, point: usize) -> *mut u8 {
         self.pointer.wrapping_offset((point as isize).wrapping_mul(self.stride))
     }
 
     /// # Safety
     /// The array must have this point.
+    #[inline]
     pub(crate) unsafe fn write(&self, point: usize, value: f64) {
         // SAFETY: the caller's promise.
         unsafe {
@@ -97,6 +111,16 @@ impl Output {
                 Elem::F64 => self.at(point).cast::<f64>().write_unaligned(value),
                 Elem::F32 => self.at(point).cast::<f32>().write_unaligned(value as f32),
             }
+        }
+    }
+
+    /// # Safety
+    /// The array must have the points, and `row` a value for each.
+    #[inline]
+    pub(crate) unsafe fn scatter(self, points: Range<usize>, row: *const f64) {
+        for (index, point) in points.enumerate() {
+            // SAFETY: the caller's promise.
+            unsafe { self.write(point, row.add(index).read()) };
         }
     }
 }

@@ -6,14 +6,17 @@ use crate::entry::BatchEntry;
 use crate::outcome::{Lists, Outcome};
 use crate::{Error, Input, Output, stream, threads, with_default_fp};
 use smallvec::SmallVec;
+use std::iter::repeat_n;
 use std::mem::take;
 use std::ops::Range;
 use std::ptr::null_mut;
 
 /// The points that go through the buffer at once.
 const BLOCK_POINTS: usize = 384;
-/// Fewer where memory is the limit, so that the reads of one block overlap the writes of the last.
-const STREAMED_BLOCK_POINTS: usize = 192;
+/// Fewer where they are gathered from memory, so that the reads of one block overlap the writes of the last.
+const STREAMED_BLOCK_POINTS: usize = 128;
+/// More where the buffer holds only broadcast values, and is filled just once.
+const BROADCAST_BLOCK_POINTS: usize = 1024;
 
 impl Batch {
     /// # Safety
@@ -75,13 +78,23 @@ impl Batch {
         inputs: &[Input],
         outputs: &[Output],
     ) {
-        let block = if streams { STREAMED_BLOCK_POINTS } else { BLOCK_POINTS };
+        let gathers = inputs.iter().any(|input| !input.is_dense() && input.stride != 0);
+        let block = match gathers || !outputs.iter().all(Output::is_dense) {
+            false => BROADCAST_BLOCK_POINTS,
+            true if streams => STREAMED_BLOCK_POINTS,
+            true => BLOCK_POINTS,
+        };
         let block = block.next_multiple_of(bulk.map_or(1, |bulk| bulk.shape.points()));
         let block = block.min(share.len());
 
-        let buffered = inputs.iter().filter(|input| !input.is_dense()).count()
-            + outputs.iter().filter(|output| !output.is_dense()).count();
-        let mut buffer = SmallVec::<[f64; 64]>::from_elem(f64::NAN, block * buffered);
+        // Each array that is not dense gets a row. A broadcast value is put there once and for all.
+        let buffered_inputs = inputs.iter().filter(|input| !input.is_dense());
+        let buffered_outputs = outputs.iter().filter(|output| !output.is_dense());
+        // SAFETY: the caller's promise, and a share is never empty.
+        let first_values = buffered_inputs.map(|input| unsafe { input.read(share.start) });
+        let values: Few<_> = first_values.chain(buffered_outputs.map(|_| f64::NAN)).collect();
+        let mut buffer = SmallVec::<[f64; 64]>::with_capacity(block * values.len());
+        values.into_iter().for_each(|value| buffer.extend(repeat_n(value, block)));
         let mut rows = buffer.chunks_mut(block).map(<[f64]>::as_mut_ptr);
         let mut row = |is_dense: bool| if is_dense { null_mut() } else { rows.next().unwrap() };
         let mut sources: Few<_> =
@@ -97,17 +110,11 @@ impl Batch {
             let (entry, len) = if head > 0 { (None, take(&mut head)) } else { (bulk, block) };
             let points = first..share.end.min(first + len);
             for ((input, source), &is_read) in inputs.iter().zip(&mut sources).zip(&self.reads) {
-                let row = source.cast_mut();
-                // SAFETY: the caller's promise, and the row has room for a block.
-                unsafe {
-                    if input.is_dense() {
-                        *source = input.at(first).cast();
-                    } else if is_read && input.stride != 0 {
-                        gather(input, points.clone(), row, streams);
-                    } else if is_read && first == share.start {
-                        // A broadcast value stays in its row from the first block on.
-                        std::slice::from_raw_parts_mut(row, block).fill(input.read(0));
-                    }
+                if input.is_dense() {
+                    *source = input.at(first).cast();
+                } else if is_read && input.stride != 0 {
+                    // SAFETY: the caller's promise, and the row has room for a block.
+                    unsafe { input.gather(points.clone(), source.cast_mut()) };
                 }
             }
             for (output, target) in outputs.iter().zip(&mut targets) {
@@ -124,27 +131,10 @@ impl Batch {
             for (output, row) in
                 outputs.iter().zip(&targets).filter(|(output, _)| !output.is_dense())
             {
-                for (index, point) in points.clone().enumerate() {
-                    // SAFETY: the caller's promise, and the row has just been filled.
-                    unsafe { output.write(point, *row.add(index)) };
-                }
+                // SAFETY: the caller's promise, and the row has just been filled.
+                unsafe { output.scatter(points.clone(), *row) };
             }
             first = points.end;
         }
-    }
-}
-
-/// # Safety
-/// The array must have the points, and `row` room for them.
-#[inline]
-unsafe fn gather(input: &Input, points: Range<usize>, row: *mut f64, from_memory: bool) {
-    // A copy, which the stores cannot alias.
-    let input = *input;
-    for (index, point) in points.enumerate() {
-        if from_memory {
-            stream::prefetch(input.at(point + STREAMED_BLOCK_POINTS));
-        }
-        // SAFETY: the caller's promise.
-        unsafe { row.add(index).write(input.read(point)) };
     }
 }
