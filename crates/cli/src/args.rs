@@ -53,6 +53,10 @@ Example:
   oribi bench examples/dam_break.oribi --grid x=-50:50:100,y=-50:50:100"
     )]
     Bench(Bench),
+
+    /// Slice an MPI program in C or C++ down to its communication, and predict how it scales
+    #[cfg(feature = "skeleton")]
+    Skeleton(crate::skeleton::Arguments),
 }
 
 #[derive(Args)]

@@ -12,6 +12,8 @@ mod progress;
 mod results;
 mod settings;
 mod show;
+#[cfg(feature = "skeleton")]
+mod skeleton;
 
 use args::Command;
 use clap::Parser;
@@ -25,6 +27,8 @@ fn main() -> ExitCode {
         Command::Show(args) => show::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Bench(args) => bench::run(&args),
+        #[cfg(feature = "skeleton")]
+        Command::Skeleton(args) => skeleton::run(&args),
     };
     match outcome {
         Ok(()) | Err(Failure::ReaderLeft) => ExitCode::SUCCESS,

@@ -12,7 +12,12 @@ fn desk_with_examples() -> Desk {
 #[test]
 fn console_sessions_print_what_they_show() {
     let desk = desk_with_examples();
-    for page in ["README.md", "docs/command-line.md", "docs/grids.md", "docs/objects.md"] {
+    desk.write("jacobi.c", include_str!("../../../skeleton/tests/programs/jacobi.c"));
+    let optional = cfg!(feature = "skeleton").then_some("docs/skeletons.md");
+    for page in ["README.md", "docs/command-line.md", "docs/grids.md", "docs/objects.md"]
+        .into_iter()
+        .chain(optional)
+    {
         let text = std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
         let blocks =
             text.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);

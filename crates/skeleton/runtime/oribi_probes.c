@@ -1,0 +1,114 @@
+/* The probes in Oribi's copy of the original. They time the work that the skeleton leaves out, and
+   record the decisions that it replays, into the folder that ORIBI_PROBES names. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "oribi_settings.h"
+#include "oribi_skeleton.h"
+
+static struct {
+    double runs, seconds, operations, bytes;
+} sites[ORIBI_SITES + 1];
+
+/* Only the outermost probe measures: the inner ones belong to other callers of the same function. */
+static int depth;
+static double started, clock_seconds = -1;
+
+/* CPU time, so that other work on the machine does not count. The parentheses keep SMPI's macro out. */
+static double now(void) {
+    struct timespec time;
+    (clock_gettime)(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+int oribi_start(int site, double operations, double bytes) {
+    int attempt;
+    if (depth++ > 0) return site;
+    for (attempt = clock_seconds < 0 ? 0 : 32; attempt < 32; attempt++) {
+        double before = now(), seconds = now() - before;
+        if (clock_seconds < 0 || seconds < clock_seconds) clock_seconds = seconds;
+    }
+    sites[site].runs++;
+    sites[site].operations += operations;
+    sites[site].bytes += bytes;
+    started = now();
+    return site;
+}
+
+void oribi_stop(int site) {
+    double seconds = --depth == 0 ? now() - started - clock_seconds : 0;
+    if (seconds > 0) sites[site].seconds += seconds;
+}
+
+static struct {
+    int value;
+    long count;
+} runs[ORIBI_DECISIONS + 1];
+
+/* Decisions gather in memory, since the rank is unknown before MPI_Init. */
+static FILE *decisions;
+static char *gathered;
+static size_t gathered_bytes;
+static int is_finalized;
+
+static void end_run(int decision) {
+    if (!decisions) decisions = open_memstream(&gathered, &gathered_bytes);
+    if (runs[decision].count) fprintf(decisions, "%d %d %ld\n", decision, runs[decision].value, runs[decision].count);
+    runs[decision].count = 0;
+}
+
+int oribi_record(int decision, int value) {
+    if (runs[decision].value != value) end_run(decision);
+    runs[decision].value = value;
+    runs[decision].count++;
+    if (is_finalized) {
+        end_run(decision);
+        fflush(decisions);
+    }
+    return value;
+}
+
+int *oribi_record_array(int decision, const int *values, int length) {
+    int index;
+    for (index = 0; index < length; index++) oribi_record(decision, values[index]);
+    return (int *)values;
+}
+
+static FILE *create(const char *name) {
+    const char *folder = getenv("ORIBI_PROBES");
+    char path[4200];
+    int rank;
+    FILE *file;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    snprintf(path, sizeof path, "%.4096s/%s.%d", folder ? folder : ".", name, rank);
+    file = fopen(path, "w");
+    if (!file) {
+        perror(path);
+        abort();
+    }
+    return file;
+}
+
+int MPI_Finalize(void) {
+    FILE *work = create("work");
+    int index;
+    for (index = 0; index < ORIBI_SITES; index++) {
+        fprintf(work, "%.0f %.9g %.9g %.9g\n", sites[index].runs, sites[index].seconds, sites[index].operations,
+                sites[index].bytes);
+    }
+    for (index = 0; index <= ORIBI_DECISIONS; index++) end_run(index);
+    fclose(decisions);
+    decisions = create("decisions");
+    fwrite(gathered, 1, gathered_bytes, decisions);
+    if (fclose(work) != 0 || fflush(decisions) != 0) {
+        perror("cannot write the recording");
+        abort();
+    }
+    is_finalized = 1;
+    return PMPI_Finalize();
+}

@@ -1,0 +1,207 @@
+//! A skeleton's folder, and the manifest through which later commands know it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::emit::{Output, PROBED, RATES};
+use crate::{Error, Line, Result, Source, Target};
+
+pub const VERSION: u32 = 1;
+const MANIFEST: &str = "skeleton.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: u32,
+    pub target: Target,
+    pub sources: Vec<Source>,
+    /// The sources come first, in their order.
+    pub files: Vec<File>,
+    /// Every file that the extraction wrote.
+    pub written: Vec<String>,
+    /// Where each cost stands.
+    pub sites: Vec<String>,
+    pub replays: bool,
+    pub report: String,
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub original: PathBuf,
+    /// The original's line for each line of the skeleton, or 0.
+    pub origins: Vec<usize>,
+    pub stretches: Vec<Stretch>,
+}
+
+/// A statement of the original.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stretch {
+    pub lines: [usize; 2],
+    /// An index into the reasons, if the slice holds it.
+    pub reason: Option<usize>,
+    pub is_removed: bool,
+}
+
+/// One link of the chain from a kept statement to an MPI call. `next` is always an earlier reason.
+#[derive(Serialize, Deserialize)]
+pub struct Reason {
+    pub place: String,
+    pub text: String,
+    pub why: String,
+    pub next: Option<usize>,
+}
+
+pub struct Skeleton {
+    pub(crate) folder: PathBuf,
+    pub(crate) manifest: Manifest,
+}
+
+pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, contents))
+        .map_err(Error::writing(path))
+}
+
+/// Makes an empty folder, whatever was there.
+pub fn clear_folder(path: &Path) -> Result<()> {
+    if path.exists() {
+        fs::remove_dir_all(path).map_err(Error::writing(path))?;
+    }
+    fs::create_dir_all(path).map_err(Error::writing(path))
+}
+
+impl Skeleton {
+    pub fn open(folder: &Path) -> Result<Skeleton> {
+        let path = folder.join(MANIFEST);
+        let again = format!("write it with `oribi skeleton SOURCE... -o {}`", folder.display());
+        let text = fs::read(&path).map_err(|cause| {
+            Error(format!("{} holds no skeleton ({cause}): {again}", folder.display()))
+        })?;
+        let is_inside = |name: &String| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        let is_sound = |manifest: &Manifest| {
+            let stretches = manifest.files.iter().flat_map(|file| &file.stretches);
+            manifest.version == VERSION
+                && (1..=manifest.files.len()).contains(&manifest.sources.len())
+                && manifest.written.iter().all(is_inside)
+                && stretches
+                    .filter_map(|stretch| stretch.reason)
+                    .all(|reason| reason < manifest.reasons.len())
+                && manifest
+                    .reasons
+                    .iter()
+                    .enumerate()
+                    .all(|(index, reason)| reason.next.is_none_or(|next| next < index))
+        };
+        let manifest = serde_json::from_slice(&text).ok().filter(is_sound);
+        let manifest = manifest.ok_or_else(|| {
+            Error(format!(
+                "{} is damaged, or from another version: remove the folder and {again}",
+                path.display()
+            ))
+        })?;
+        Ok(Skeleton { folder: folder.canonicalize().map_err(Error::reading(folder))?, manifest })
+    }
+
+    /// Replaces an earlier skeleton in the folder, and never a file of anyone else's.
+    pub(crate) fn write(folder: PathBuf, manifest: Manifest, output: Output) -> Result<Skeleton> {
+        let earlier =
+            Skeleton::open(&folder).map_or(Vec::new(), |earlier| earlier.manifest.written);
+        for name in &manifest.written {
+            let path = folder.join(name);
+            let is_source = path
+                .canonicalize()
+                .is_ok_and(|real| manifest.files.iter().any(|file| file.original == real));
+            if is_source || path.exists() && !earlier.contains(name) {
+                return Err(Error(format!(
+                    "{} is in the way: give -o a folder of the skeleton's own",
+                    path.display()
+                )));
+            }
+        }
+        // Rates and recordings hold for as long as the probes that gave them stay the same.
+        let mut probes = output.files.iter().filter(|(name, _)| name.starts_with(PROBED));
+        let is_same =
+            probes.all(|(name, text)| fs::read(folder.join(name)).is_ok_and(|old| old == *text));
+        for name in earlier
+            .iter()
+            .filter(|name| !manifest.written.contains(name) && folder.join(name).exists())
+        {
+            fs::remove_file(folder.join(name)).map_err(Error::writing(&folder.join(name)))?;
+        }
+        if !is_same && !earlier.is_empty() && folder.join("recordings").exists() {
+            clear_folder(&folder.join("recordings"))?;
+        }
+        let json = serde_json::to_vec(&manifest)
+            .map_err(|cause| Error(format!("cannot write {MANIFEST}: {cause}")))?;
+        write_file(&folder.join(MANIFEST), json)?;
+        for (name, text) in output
+            .files
+            .iter()
+            .filter(|(name, _)| !(is_same && name == RATES && folder.join(name).exists()))
+        {
+            write_file(&folder.join(name), text)?;
+        }
+        Ok(Skeleton { folder, manifest })
+    }
+
+    /// The share removed, the decisions, and what was not understood.
+    pub fn report(&self) -> &str {
+        &self.manifest.report
+    }
+
+    /// Why a line was kept. It is a line of the original, unless its path leads into the folder.
+    pub fn explain(&self, line: &Line) -> Result<String> {
+        let in_folder = line
+            .file
+            .canonicalize()
+            .ok()
+            .filter(|path| path.parent() == self.folder.canonicalize().ok().as_deref());
+        let is_meant = |file: &&File| match &in_folder {
+            Some(path) if line.file.components().count() > 1 => path.ends_with(&file.name),
+            _ => line.is_in(&file.name, &file.original),
+        };
+        let Some(file) = self.manifest.files.iter().find(is_meant) else {
+            let names: Vec<_> = self.manifest.files.iter().map(|file| file.name.as_str()).collect();
+            return Err(Error(format!(
+                "{} is not among the program's files: {}",
+                line.file.display(),
+                names.join(", ")
+            )));
+        };
+        let number = match in_folder.filter(|_| line.file.components().count() > 1) {
+            Some(_) => file.origins.get(line.number.wrapping_sub(1)).copied().unwrap_or(0),
+            None => line.number,
+        };
+        let around = || {
+            file.stretches
+                .iter()
+                .filter(|stretch| (stretch.lines[0]..=stretch.lines[1]).contains(&number))
+        };
+        let Some(first) = around().map(|stretch| stretch.lines[0]).max() else {
+            return Ok(format!(
+                "{line} holds no statement, and only statements are ever removed.\n"
+            ));
+        };
+        let innermost: Vec<_> = around().filter(|stretch| stretch.lines[0] == first).collect();
+        let mut text = String::new();
+        for start in innermost.iter().filter_map(|stretch| stretch.reason) {
+            for reason in std::iter::successors(Some(start), |&at| self.manifest.reasons[at].next) {
+                let Reason { place, text: code, why, .. } = &self.manifest.reasons[reason];
+                text += &format!("{place}: {code}\n    {why}\n");
+            }
+        }
+        Ok(match (text.is_empty(), innermost[0].is_removed) {
+            (false, _) => text,
+            (true, true) => format!("{line} was removed: no MPI call depends on it.\n"),
+            (true, false) => {
+                format!("{line} stands as it was, in a function that the skeleton never calls.\n")
+            }
+        })
+    }
+}

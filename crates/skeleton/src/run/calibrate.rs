@@ -1,0 +1,148 @@
+//! Runs the original with probes, to time its removed work and to record its decisions.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use super::build::{Toolchain, Variant};
+use super::launch::finish;
+use super::{Launch, Machine, Network};
+use crate::emit::{RATES, rates_header};
+use crate::folder::{clear_folder, write_file};
+use crate::{Error, Result, Skeleton};
+
+/// The rates of a skeleton that has not been calibrated: those of one core of today.
+pub const OPERATIONS_PER_SECOND: f64 = 8e9;
+pub const BYTES_PER_SECOND: f64 = 4e10;
+
+#[derive(Clone, Default)]
+struct Measure {
+    runs: f64,
+    seconds: f64,
+    operations: f64,
+    bytes: f64,
+}
+
+impl Measure {
+    fn modelled_seconds(&self) -> f64 {
+        self.operations / OPERATIONS_PER_SECOND + self.bytes / BYTES_PER_SECOND
+    }
+}
+
+/// For each cost that ran: its place and its measure, summed over the ranks.
+pub struct Calibration(Vec<(String, Measure)>);
+
+impl fmt::Display for Calibration {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let width = self.0.iter().map(|(place, _)| place.chars().count()).fold(4, usize::max);
+        write!(
+            formatter,
+            "{:width$} {:>9} {:>10} {:>8} {:>8}",
+            "cost", "runs", "CPU (s)", "Gop/s", "GB/s"
+        )?;
+        for (place, Measure { runs, seconds, operations, bytes }) in &self.0 {
+            let [operations, bytes] =
+                [operations, bytes].map(|amount| amount / seconds.max(1e-9) / 1e9);
+            write!(
+                formatter,
+                "\n{place:width$} {runs:>9} {seconds:>10.6} {operations:>8.2} {bytes:>8.2}"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Skeleton {
+    fn recording(&self, ranks: usize) -> PathBuf {
+        self.folder.join("recordings").join(ranks.to_string())
+    }
+
+    /// A recording holds for its own number of ranks and its own arguments only.
+    pub(super) fn check_recording(&self, launch: &Launch) -> Result<()> {
+        let arguments = launch.expanded_arguments().join(" ");
+        let recorded = fs::read_to_string(self.recording(launch.ranks).join("arguments"));
+        if !self.manifest.replays || recorded.is_ok_and(|recorded| recorded == arguments) {
+            return Ok(());
+        }
+        Err(Error(format!(
+            "the skeleton replays decisions, and none were recorded for this run: run\n  \
+             oribi skeleton record {} -n {} -- {arguments}\nor extract it again with --fix",
+            self.folder.display(),
+            launch.ranks
+        )))
+    }
+
+    /// Runs the original once, under MPI or `simulated` under SMPI, and keeps its decisions.
+    pub fn record(&self, launch: &Launch, simulated: bool) -> Result<()> {
+        let program =
+            self.build(Variant::Probed, if simulated { Toolchain::Smpi } else { Toolchain::Mpi })?;
+        let (mut command, _files) = if simulated {
+            let (command, files) =
+                launch.under_smpi(&program, Network::FatTree, &Machine::default())?;
+            (command, Some(files))
+        } else {
+            (launch.under_mpi(&program)?, None)
+        };
+        // The earlier recording stays until this one is complete.
+        let (draft, recording) =
+            (self.folder.join("build").join("recording"), self.recording(launch.ranks));
+        clear_folder(&draft)?;
+        finish(command.env("ORIBI_PROBES", &draft), "running the original")?;
+        write_file(&draft.join("arguments"), launch.expanded_arguments().join(" "))?;
+        clear_folder(&recording)?;
+        fs::rename(&draft, &recording).map_err(Error::writing(&recording))
+    }
+
+    /// Records a run, and sets the skeleton's rates from it.
+    pub fn calibrate(&self, launch: &Launch, simulated: bool) -> Result<Calibration> {
+        self.record(launch, simulated)?;
+        let mut measures = vec![Measure::default(); self.manifest.sites.len()];
+        for rank in 0..launch.ranks {
+            add_measures(
+                &self.recording(launch.ranks).join(format!("work.{rank}")),
+                &mut measures,
+            )?;
+        }
+        let total = |amount: fn(&Measure) -> f64| measures.iter().map(amount).sum::<f64>();
+        let ratio = |seconds: f64, modelled: f64| (modelled > 0.0).then(|| seconds / modelled);
+        let typical = ratio(total(|measure| measure.seconds), total(Measure::modelled_seconds))
+            .unwrap_or(1.0);
+        let factors: Vec<_> = measures
+            .iter()
+            .map(|measure| ratio(measure.seconds, measure.modelled_seconds()).unwrap_or(typical))
+            .collect();
+        write_file(
+            &self.folder.join(RATES),
+            rates_header(&factors, &format!("Calibrated on {} ranks.", launch.ranks)),
+        )?;
+        Ok(Calibration(
+            self.manifest
+                .sites
+                .iter()
+                .cloned()
+                .zip(measures)
+                .filter(|(_, measure)| measure.runs > 0.0)
+                .collect(),
+        ))
+    }
+
+    pub fn is_calibrated(&self) -> bool {
+        fs::read(self.folder.join(RATES)).is_ok_and(|text| !text.starts_with(b"/* Not calibrated"))
+    }
+}
+
+/// The file has a line for each cost, in order.
+fn add_measures(path: &Path, measures: &mut [Measure]) -> Result<()> {
+    let text = fs::read_to_string(path).map_err(|_| {
+        Error(format!("{} is missing: a rank did not reach MPI_Finalize", path.display()))
+    })?;
+    for (line, measure) in text.lines().zip(measures) {
+        let fields =
+            [&mut measure.runs, &mut measure.seconds, &mut measure.operations, &mut measure.bytes];
+        for (field, word) in fields.into_iter().zip(line.split(' ')) {
+            *field += word
+                .parse::<f64>()
+                .map_err(|_| Error(format!("{}: `{word}` is not a number", path.display())))?;
+        }
+    }
+    Ok(())
+}
