@@ -23,6 +23,7 @@ from ._errors import (
     SourceError,
     SourceWarning,
 )
+from ._grid import Grid
 from ._native import Kernel, __version__
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "Error",
     "FaultError",
     "FileError",
+    "Grid",
     "Kernel",
     "OptionError",
     "SourceError",

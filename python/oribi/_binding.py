@@ -28,16 +28,16 @@ Batch.__module__ = "oribi"
 
 def to_bindable(value: Any, name: str) -> float | NDArray[np.float64]:
     """A float, or a row-major array of float64, which is the caller's own if that is one."""
-    array = _unmasked(value, name)
+    array = unmasked(value, name)
     return float(array) if array.ndim == 0 else np.require(array, requirements="CA")
 
 
 def to_results(value: Any, count: int) -> NDArray[np.float64]:
     """What a batch function gave, as one value for each of its points."""
-    return np.require(np.broadcast_to(_unmasked(value, "result"), count), requirements="CA")
+    return np.require(np.broadcast_to(unmasked(value, "result"), count), requirements="CA")
 
 
-def _unmasked(value: Any, name: str) -> NDArray[np.float64]:
+def unmasked(value: Any, name: str) -> NDArray[np.float64]:
     array, mask = to_floats(value, name)
     return array if mask is None else np.where(mask, np.nan, array)
 

@@ -108,6 +108,9 @@ fn bind<'py>(
         });
         return Ok((bound.map_err(raise)?, value));
     }
+    if crate::grid::is_grid(&value)? {
+        return Ok((crate::grid::bind(kernel, name, &value)?, value));
+    }
     let value = py.import(MODULE)?.call_method1("to_bindable", (value, name))?;
     let Ok(array) = value.cast::<PyArrayDyn<f64>>() else { return bind(kernel, name, value) };
     // SAFETY: the array is contiguous, and NumPy refuses to resize it while the kernel refers to it.

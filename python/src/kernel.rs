@@ -107,7 +107,8 @@ impl Kernel {
     }
 
     /// This kernel with values for what its source declares: a number or an array for a `param`, and a
-    /// callable or an `oribi.Batch` for an `extern`. Nothing is compiled, and `self` stays as it is.
+    /// callable or an `oribi.Batch` for an `extern`, and an `oribi.Grid` for a `grid`. Only a grid has
+    /// anything compiled, and `self` stays as it is.
     ///
     /// A C-contiguous array of float64 is used in place, so later changes to it count. Others are copied.
     #[pyo3(signature = (**values))]
@@ -138,6 +139,18 @@ impl Kernel {
     #[getter]
     fn declarations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         PyTuple::new(py, self.kernel.declarations().map(|each| each.name()))
+    }
+
+    /// The bytes that have been read so far from the files of its grids.
+    #[getter]
+    fn grid_bytes(&self) -> u64 {
+        self.kernel.grid_traffic().bytes
+    }
+
+    /// The number of reads that brought those bytes.
+    #[getter]
+    fn grid_reads(&self) -> u64 {
+        self.kernel.grid_traffic().reads
     }
 
     /// The type that the kernel computes in: "f64" or "f32".

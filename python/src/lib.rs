@@ -5,6 +5,7 @@ mod array;
 mod binding;
 mod call;
 mod errors;
+mod grid;
 mod kernel;
 mod walk;
 
