@@ -61,11 +61,17 @@ Example:
 
 #[derive(Args)]
 pub struct Subject {
-    /// The source file
+    /// The source file, or an easi model (.yaml)
     pub file: PathBuf,
     /// Which function, if the file has several
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
+    /// The inputs of an easi model; the default is x,y,z,group
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    inputs: Option<Vec<String>>,
+    /// Put the nodes of a model's !ASAGI grids where their files say, not at even steps as easi does
+    #[arg(long)]
+    true_axes: bool,
     /// Compute only these outputs, in this order
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     outputs: Option<Vec<String>>,
@@ -173,7 +179,7 @@ pub enum Entry {
 impl Subject {
     /// Reads the file and prints its warnings.
     pub fn load(&self) -> Result<Source> {
-        let source = Source::load(&self.file)?;
+        let source = Source::load_with(&self.file, &self.options())?;
         source.warnings().iter().for_each(tell);
         Ok(source)
     }
@@ -188,6 +194,12 @@ impl Subject {
         }
         if let Some(math) = self.math {
             options = options.math(math);
+        }
+        if let Some(inputs) = &self.inputs {
+            options = options.inputs(inputs.iter().map(|name| name.trim()));
+        }
+        if self.true_axes {
+            options = options.true_axes(true);
         }
         if let Some(outputs) = &self.outputs {
             options = options.outputs(outputs.iter().map(|name| name.trim()));

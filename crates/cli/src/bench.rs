@@ -68,10 +68,14 @@ fn sample(args: &Bench, kernel: &Kernel) -> Result<(Columns, usize)> {
     let mut sample = Columns::new(kernel.inputs().len(), capacity);
     if !args.points.is_given() {
         let mut random = SmallRng::seed_from_u64(0);
-        sample.iter_mut().flatten().for_each(|value| *value = random.random());
+        sample
+            .iter_mut()
+            .take(kernel.required_inputs())
+            .flatten()
+            .for_each(|value| *value = random.random());
         return Ok((sample, capacity));
     }
-    match points::open(&args.points, kernel.inputs())?.read(&mut sample)? {
+    match points::open(&args.points, kernel)?.read(&mut sample)? {
         0 => Err(Failure::new("there are no points to measure on")),
         rows => Ok((sample, rows)),
     }

@@ -14,15 +14,16 @@ const BLOCK_VALUES: usize = 1 << 18;
 pub fn run(args: &Eval) -> Result<()> {
     let kernel = compile(args)?;
     if let Some(output) = &args.output {
-        let inputs = [&args.subject.file].into_iter().chain(&args.points.points);
+        let parts = kernel.source().model().map_or_else(Vec::new, |model| model.paths());
+        let inputs = [&args.subject.file].into_iter().chain(&args.points.points).chain(&parts);
         results::check_path(output, inputs.chain(kernel.grid_files()), &args.points.grid)?;
     }
-    if !args.points.is_given() && !kernel.inputs().is_empty() {
+    if !args.points.is_given() && kernel.required_inputs() > 0 {
         let (name, inputs) = (kernel.name(), kernel.inputs().join(", "));
         let message = format!("{name}({inputs}) needs points: give --at, --points or --grid");
         return Err(Failure::Usage(message));
     }
-    let mut points = points::open(&args.points, kernel.inputs())?;
+    let mut points = points::open(&args.points, &kernel)?;
 
     let coordinates = points.coordinates();
     let coordinate_names = coordinates.iter().map(|&input| &kernel.inputs()[input]);
@@ -33,7 +34,7 @@ pub fn run(args: &Eval) -> Result<()> {
     let block_rows = BLOCK_VALUES.div_ceil(kernel.inputs().len() + kernel.outputs().len());
     let mut inputs = Columns::new(kernel.inputs().len(), block_rows);
     let mut outputs = Columns::new(kernel.outputs().len(), block_rows);
-    let (mut rows_before, mut first_fault) = (0, None);
+    let (mut rows_before, mut warnings_told, mut first_fault) = (0, 0, None);
     loop {
         let rows = points.read(&mut inputs)?;
         if rows == 0 {
@@ -41,7 +42,9 @@ pub fn run(args: &Eval) -> Result<()> {
             return first_fault.map_or(Ok(()), Err);
         }
         let inputs = inputs.first(rows);
-        if let Err(error) = kernel.eval(&inputs, &mut outputs.first_mut(rows)) {
+        let outcome = kernel.eval(&inputs, &mut outputs.first_mut(rows));
+        warnings_told += kernel.raised_warnings(warnings_told).iter().map(tell).count();
+        if let Err(error) = outcome {
             // After a fault the other points are right. They are shown, but replace no file.
             let goes_on = error.kind() == ErrorKind::Fault && args.output.is_none();
             let failure = at_point(error, &kernel, &inputs, rows_before);

@@ -24,6 +24,10 @@ pub struct Field {
     pub name: String,
     /// Whether the source has 32-bit floats.
     pub is_float: bool,
+    /// The size of a value in the source.
+    pub bytes: usize,
+    /// The attributes that would change its values, had they not been [`Attributes::Ignored`].
+    pub ignored_attributes: Vec<&'static str>,
     /// Whether a float holds every value of the source's type.
     pub(crate) fits_float: bool,
     /// `scale_factor` and `add_offset`, which are applied after interpolation.
@@ -85,7 +89,14 @@ impl Grid {
     /// A grid of one field. Its values are read when points first need them.
     pub fn in_memory(name: &str, axes: Vec<Axis>, array: HostArray) -> Result<Grid, Error> {
         let is_float = !array.is_double;
-        let field = Field { name: name.into(), is_float, fits_float: is_float, packing: None };
+        let field = Field {
+            name: name.into(),
+            is_float,
+            bytes: if is_float { 4 } else { 8 },
+            ignored_attributes: Vec::new(),
+            fits_float: is_float,
+            packing: None,
+        };
         let shape = array.shape;
         let grid = Grid::new(format!("the grid `{name}`"), axes, vec![field], Arc::new(array))?;
         match (0..MAX_AXES).find(|&d| shape[d] != grid.data.shape[d]) {

@@ -41,6 +41,8 @@ pub enum Kind {
     Limit,
     /// A point has met a fault while the program ran.
     Fault,
+    /// A fault in an easi model.
+    Model,
     TooManyErrors,
 
     /// A number such as `0.081.0`.
@@ -57,6 +59,8 @@ pub enum Kind {
     OutOfRange,
     /// `--x` or `++x` inside an expression.
     DoubledSign,
+    /// Something in an easi model that probably does not do what was meant.
+    Trap,
     TooManyWarnings,
 }
 
@@ -65,9 +69,11 @@ impl Kind {
         use Kind::*;
         match self {
             Syntax | UnknownVariable | UnknownFunction | ArgumentCount | OutputCount
-            | Redefinition | Type | Recursion | Limit | Fault | TooManyErrors => Severity::Error,
+            | Redefinition | Type | Recursion | Limit | Fault | Model | TooManyErrors => {
+                Severity::Error
+            }
             ExtraDots | TypeAsName | RepeatedParameter | RepeatedFunction | MissingResult
-            | Unassigned | OutOfRange | DoubledSign | TooManyWarnings => Severity::Warning,
+            | Unassigned | OutOfRange | DoubledSign | Trap | TooManyWarnings => Severity::Warning,
         }
     }
 }

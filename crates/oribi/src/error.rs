@@ -77,6 +77,11 @@ impl Error {
         Error::new(ErrorKind::Kernel, error)
     }
 
+    pub(crate) fn with_note(mut self, note: &str) -> Error {
+        self.0.message = format!("{}\nnote: {note}", self.0.message);
+        self
+    }
+
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -4,7 +4,7 @@
 use crate::{
     Diagnostic, Error, ErrorKind, Function, Input, Isa, Math, Options, Output, Precision, Source,
 };
-use oribi_runtime::{Config, Program};
+use oribi_runtime::{Array, Config, Program, with_default_fp};
 use std::fmt;
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -40,13 +40,13 @@ impl Kernel {
         Source::parse("<source>", text)?.function(function)?.compile(options)
     }
 
-    /// Compiles a function of a file. `function` may be `None` where there is only one.
+    /// Compiles a function of a file, or an easi model. `function` may be `None` where there is only one.
     pub fn load(
         path: impl AsRef<Path>,
         function: Option<&str>,
         options: &Options,
     ) -> Result<Kernel, Error> {
-        Source::load(path)?.function(function)?.compile(options)
+        Source::load_with(path, options)?.function(function)?.compile(options)
     }
 
     /// Compiles a changed copy of its program in the same way. What is bound stays bound, and the
@@ -66,6 +66,12 @@ impl Kernel {
         Ok(Kernel { program: program.bound_like(&self.program, declared), about, unbound })
     }
 
+    /// The source that it was compiled from.
+    #[doc(hidden)]
+    pub fn source(&self) -> &Source {
+        &self.about.source
+    }
+
     /// The function's name.
     pub fn name(&self) -> &str {
         &self.about.name
@@ -76,6 +82,13 @@ impl Kernel {
         &self.about.inputs
     }
 
+    /// How many of the inputs a user has to give. A host that lets its users leave out the rest passes 0
+    /// for them. Only the group of an easi model can be left out, if it comes last.
+    pub fn required_inputs(&self) -> usize {
+        let is_group = |name: &String| name == "group" && self.about.source.model().is_some();
+        self.inputs().len() - usize::from(self.inputs().last().is_some_and(is_group))
+    }
+
     /// The names of its outputs, in the order in which calls fill them. There is at least one.
     pub fn outputs(&self) -> &[String] {
         &self.about.outputs
@@ -84,6 +97,13 @@ impl Kernel {
     /// The warnings about its source.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.about.source.origin.warnings
+    }
+
+    /// The warnings that points have raised so far, such as what a model's script prints, after the first
+    /// `known`. Each place raises one, for all kernels of the source, and new ones join the end.
+    #[inline]
+    pub fn raised_warnings(&self, known: usize) -> Vec<Diagnostic> {
+        self.about.source.model().map_or_else(Vec::new, |model| model.raised_warnings(known))
     }
 
     /// The target that runs it, which is never `Native`.
@@ -119,10 +139,7 @@ impl Kernel {
         let inputs = inputs.iter().map(|input| input.as_ptr());
         let outputs = outputs.iter_mut().map(|output| output.as_mut_ptr());
         // SAFETY: there is a slice of n values for each input and output, borrowed for this call.
-        with_tables(inputs, outputs, |inputs, outputs| unsafe {
-            self.program.run(n, inputs, outputs)
-        })
-        .map_err(|error| self.explain(error))
+        with_tables(inputs, outputs, |inputs, outputs| unsafe { self.run(n, inputs, outputs) })
     }
 
     /// As [`Kernel::eval`], for arrays of any layout, of floats, or in place.
@@ -153,9 +170,9 @@ impl Kernel {
         let outputs = outputs.iter().map(Output::to_runtime);
         // SAFETY: there is an array for each input and output, which vouches for its n elements.
         with_tables(inputs, outputs, |inputs, outputs| unsafe {
-            self.program.run_strided(n, inputs, outputs)
+            let outcome = self.program.run_strided(n, inputs, outputs);
+            outcome.map_err(|error| self.explain(error, n, inputs, outputs))
         })
-        .map_err(|error| self.explain(error))
     }
 
     /// As [`Kernel::eval`], on pointers. Outputs may overlap inputs.
@@ -173,7 +190,7 @@ impl Kernel {
     ) -> Result<(), Error> {
         self.check_call(inputs.len(), outputs.len())?;
         // SAFETY: the counts are right, and the caller vouches for the arrays.
-        unsafe { self.program.run(n, inputs, outputs) }.map_err(|error| self.explain(error))
+        unsafe { self.run(n, inputs, outputs) }
     }
 
     /// Evaluates one point: one value for each input and each output.
@@ -183,10 +200,7 @@ impl Kernel {
         let inputs = inputs.iter().map(std::ptr::from_ref);
         let outputs = outputs.iter_mut().map(std::ptr::from_mut);
         // SAFETY: there is one value for each input and output, borrowed for this call.
-        with_tables(inputs, outputs, |inputs, outputs| unsafe {
-            self.program.run(1, inputs, outputs)
-        })
-        .map_err(|error| self.explain(error))
+        with_tables(inputs, outputs, |inputs, outputs| unsafe { self.run(1, inputs, outputs) })
     }
 
     /// A kernel with one output, as a C function. Transmute it to `extern "C" fn(f64, ...) -> f64`
@@ -216,9 +230,59 @@ impl Kernel {
         Err(self.wrong_counts(inputs, outputs))
     }
 
+    /// # Safety
+    ///
+    /// As for [`Kernel::eval_raw`], with the right number of arrays.
+    #[inline]
+    unsafe fn run(
+        &self,
+        n: usize,
+        inputs: &[*const f64],
+        outputs: &[*mut f64],
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.program.run(n, inputs, outputs).map_err(|error| {
+                let inputs: Vec<_> =
+                    inputs.iter().map(|input| Array::dense(input.cast())).collect();
+                let outputs: Vec<_> =
+                    outputs.iter().map(|output| Array::dense(output.cast())).collect();
+                self.explain(error, n, &inputs, &outputs)
+            })
+        }
+    }
+
+    /// A model's error also gives the inputs of its point, unless results have replaced them.
+    ///
+    /// # Safety
+    ///
+    /// The arrays are those of the failed call.
     #[cold]
-    fn explain(&self, error: oribi_runtime::Error) -> Error {
-        self.about.source.origin.explain(error)
+    unsafe fn explain(
+        &self,
+        error: oribi_runtime::Error,
+        n: usize,
+        inputs: &[oribi_runtime::Input],
+        outputs: &[oribi_runtime::Output],
+    ) -> Error {
+        let error = self.about.source.origin.explain(error);
+        let (Some(point), Some(_)) = (error.point(), self.about.source.model()) else {
+            return error;
+        };
+        let intact = self.inputs().iter().zip(inputs).filter(|(_, input)| {
+            !outputs.iter().any(|output| input.is_overwritten_at(point, output, n))
+        });
+        // SAFETY: the point is one of the call's. Printing it must not trap.
+        let values: Vec<_> = with_default_fp(|| {
+            intact
+                .map(|(name, input)| format!("{name}={:?}", unsafe { input.read(point) }))
+                .collect()
+        });
+        if values.is_empty() {
+            error
+        } else {
+            error.with_note(&format!("the point is {}", values.join(", ")))
+        }
     }
 
     #[cold]
@@ -263,8 +327,8 @@ impl Kernel {
 fn with_tables<I, O>(
     inputs: impl ExactSizeIterator<Item = I>,
     outputs: impl ExactSizeIterator<Item = O>,
-    run: impl FnOnce(&[I], &[O]) -> Result<(), oribi_runtime::Error>,
-) -> Result<(), oribi_runtime::Error> {
+    run: impl FnOnce(&[I], &[O]) -> Result<(), Error>,
+) -> Result<(), Error> {
     const ROOM: usize = 32;
     #[inline]
     fn fill<T>(room: &mut [MaybeUninit<T>], items: impl Iterator<Item = T>) -> &[T] {

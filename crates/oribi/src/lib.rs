@@ -29,6 +29,9 @@ mod grids;
 mod kernel;
 #[cfg(feature = "object")]
 mod object;
+#[doc(hidden)]
+#[cfg_attr(not(feature = "easi"), path = "no_model.rs")]
+pub mod model;
 mod options;
 mod origin;
 mod source;

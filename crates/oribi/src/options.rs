@@ -5,8 +5,17 @@ use oribi_runtime::Config;
 use std::fmt;
 use std::str::FromStr;
 
-const NAMES: [&str; 7] =
-    ["isa", "math", "precision", "threads", "iteration_limit", "grid_cache", "outputs"];
+const NAMES: &[&str] = &[
+    "isa",
+    "math",
+    "precision",
+    "threads",
+    "iteration_limit",
+    "grid_cache",
+    "inputs",
+    "outputs",
+    "true_axes",
+];
 const VARIABLE: &str = "ORIBI_OPTIONS";
 const MAX_THREADS: usize = 4096;
 
@@ -31,7 +40,9 @@ pub struct Options {
     threads: Option<usize>,
     iteration_limit: Option<u64>,
     grid_cache: Option<usize>,
+    inputs: Option<Vec<String>>,
     outputs: Option<Vec<String>>,
+    true_axes: Option<bool>,
 }
 
 impl Options {
@@ -49,6 +60,9 @@ impl Options {
             return Err(in_variable(fault(
                 "`outputs` belongs to one function, so it has no default",
             )));
+        }
+        if options.inputs.is_some() {
+            return Err(in_variable(fault("`inputs` belongs to one model, so it has no default")));
         }
         Ok(options)
     }
@@ -90,6 +104,18 @@ impl Options {
         Options { outputs: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
+    /// The inputs of an easi model, in this order. The default is x, y, z and group. Without `group`,
+    /// every point has the group 0. The text form separates them with colons.
+    pub fn inputs(self, names: impl IntoIterator<Item = impl Into<String>>) -> Options {
+        Options { inputs: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Whether the nodes of an easi model's `!ASAGI` grids lie where their files say. By default they
+    /// lie at even steps between the first and the last, as in easi.
+    pub fn true_axes(self, true_axes: bool) -> Options {
+        Options { true_axes: Some(true_axes), ..self }
+    }
+
     /// Sets the option called `name` from the text form of its value.
     pub fn with(self, name: &str, value: &str) -> Result<Options, Error> {
         Ok(match name.to_ascii_lowercase().as_str() {
@@ -99,8 +125,15 @@ impl Options {
             "precision" => self.precision(value.parse()?),
             "iteration_limit" => self.iteration_limit(parse_limit(value)?),
             "grid_cache" => self.grid_cache(parse_bytes(value)?),
+            "inputs" => self.inputs(value.split(':').map(str::trim)),
+            "true_axes" => self.true_axes(value.to_ascii_lowercase().parse().map_err(|_| {
+                fault(format_args!(
+                    "`true_axes` is `true` or `false`, not `{}`",
+                    value.escape_debug()
+                ))
+            })?),
             "outputs" => self.outputs(value.split(':').map(str::trim)),
-            _ => return Err(fault(unknown_name("option", name, NAMES.into_iter()))),
+            _ => return Err(fault(unknown_name("option", name, NAMES.iter().copied()))),
         })
     }
 
@@ -113,8 +146,19 @@ impl Options {
             precision: self.precision.or(defaults.precision),
             iteration_limit: self.iteration_limit.or(defaults.iteration_limit),
             grid_cache: self.grid_cache.or(defaults.grid_cache),
+            inputs: self.inputs.or(defaults.inputs),
             outputs: self.outputs.or(defaults.outputs),
+            true_axes: self.true_axes.or(defaults.true_axes),
         }
+    }
+
+    pub(crate) fn chosen_inputs(&self) -> Option<&[String]> {
+        self.inputs.as_deref()
+    }
+
+    #[cfg(feature = "easi")]
+    pub(crate) fn has_true_axes(&self) -> Option<bool> {
+        self.true_axes
     }
 
     pub(crate) fn chosen_outputs(&self) -> Option<&[String]> {
@@ -211,7 +255,17 @@ impl FromStr for Options {
 
 impl fmt::Display for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Options { isa, math, precision, threads, iteration_limit, grid_cache, outputs } = self;
+        let Options {
+            isa,
+            math,
+            precision,
+            threads,
+            iteration_limit,
+            grid_cache,
+            inputs,
+            outputs,
+            true_axes,
+        } = self;
         let settings = [
             isa.map(|isa| format!("isa={isa}")),
             math.map(|math| format!("math={math}")),
@@ -219,7 +273,9 @@ impl fmt::Display for Options {
             threads.map(|threads| format!("threads={threads}")),
             iteration_limit.map(|limit| format!("iteration_limit={limit}")),
             grid_cache.map(|bytes| format!("grid_cache={bytes}")),
+            inputs.as_ref().map(|names| format!("inputs={}", names.join(":"))),
             outputs.as_ref().map(|names| format!("outputs={}", names.join(":"))),
+            true_axes.map(|true_axes| format!("true_axes={true_axes}")),
         ];
         f.write_str(&settings.into_iter().flatten().collect::<Vec<_>>().join(","))
     }

@@ -1,7 +1,9 @@
 //! What the kernels of a source still need of it.
 
+use crate::model::Model;
 use crate::{Declaration, Diagnostic, Error, ErrorKind};
 use oribi_lang::{Fault, Kind};
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub(crate) struct Origin {
@@ -9,7 +11,9 @@ pub(crate) struct Origin {
     pub text: String,
     pub faults: Vec<Fault>,
     pub declarations: Vec<Declaration>,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Arc<[Diagnostic]>,
+    /// If it is one of easi's, whose spans lie in several files.
+    pub model: Option<Model>,
 }
 
 impl Origin {
@@ -22,7 +26,10 @@ impl Origin {
         let Fault { cause, span, ends_call } = &self.faults[number as usize];
         let locate = |message: String| {
             let found = oribi_lang::Diagnostic::new(Kind::Fault, *span, message);
-            Diagnostic::new(&found, &self.name, &self.text)
+            match &self.model {
+                Some(model) => model.locate(&found),
+                None => Diagnostic::new(&found, &self.name, &self.text),
+            }
         };
         let kind = if *ends_call { ErrorKind::Kernel } else { ErrorKind::Fault };
         Error::at_point(

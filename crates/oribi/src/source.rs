@@ -3,6 +3,7 @@
 use crate::error::list;
 use crate::grids::Grids;
 use crate::kernel::About;
+use crate::model::Model;
 use crate::origin::Origin;
 use crate::{Declaration, Diagnostic, Error, ErrorKind, Isa, Kernel, Math, Options, unknown_name};
 use oribi_ir::{Func, Module};
@@ -67,6 +68,7 @@ impl Source {
             faults: std::mem::take(&mut program.faults),
             declarations: program.declarations.iter().cloned().map(Declaration).collect(),
             warnings: program.warnings.iter().map(locate).collect(),
+            model: None,
         };
         Source {
             grids: Grids::default(),
@@ -76,9 +78,59 @@ impl Source {
         }
     }
 
-    /// Reads and checks a file.
+    /// Checks the text of an easi model, as if it stood in the file `path`, and reads the files that it names.
+    ///
+    /// The model is the source's one function, and is named like the file. It is checked for the
+    /// [inputs](Options::inputs) and [axes](Options::true_axes) of `options`, which become its defaults.
+    ///
+    /// ```
+    /// use oribi::{Options, Source};
+    ///
+    /// let text = "!AffineMap {matrix: {depth: [0, 0, -1]}, translation: {depth: 0}}";
+    /// let source = Source::parse_model("depth.yaml", text, &Options::new())?;
+    /// let kernel = source.function(None)?.compile(&Options::new())?;
+    /// assert_eq!(kernel.inputs(), ["x", "y", "z", "group"]);
+    /// # Ok::<(), oribi::Error>(())
+    /// ```
+    pub fn parse_model(
+        path: impl AsRef<Path>,
+        text: &str,
+        options: &Options,
+    ) -> Result<Source, Error> {
+        Model::parse(path.as_ref(), text, options)
+    }
+
+    /// Reads and checks a file. One that ends in `.yaml` or `.yml` is an easi model.
     pub fn load(path: impl AsRef<Path>) -> Result<Source, Error> {
-        Source::parse(&path.as_ref().to_string_lossy(), &read_text(path.as_ref())?)
+        Source::load_with(path, &Options::new())
+    }
+
+    /// As [`Source::load`], with the options that a model needs for [being checked](Source::parse_model).
+    pub fn load_with(path: impl AsRef<Path>, options: &Options) -> Result<Source, Error> {
+        let (path, text) = (path.as_ref(), read_text(path.as_ref())?);
+        let extension = path.extension().unwrap_or_default();
+        if ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            return Source::parse_model(path, &text, options);
+        }
+        Source::parse(&path.to_string_lossy(), &text)
+    }
+
+    /// What it has as an easi model, if it is one.
+    #[doc(hidden)]
+    pub fn model(&self) -> Option<&Model> {
+        self.origin.model.as_ref()
+    }
+
+    /// The source to compile in its stead, if `options` give a model another meaning or other outputs.
+    fn refit(&self, options: &Options) -> Result<Option<Source>, Error> {
+        match self.model() {
+            Some(model) => model.refit(options),
+            None if options.chosen_inputs().is_none() => Ok(None),
+            None => {
+                let fault = "the option `inputs` is for easi's models; a function names its own";
+                Err(Error::new(ErrorKind::Options, format!("{}: {fault}", self.name())))
+            }
+        }
     }
 
     /// What messages call it: for a file, its path.
@@ -193,7 +245,9 @@ impl<'a> Function<'a> {
     /// Compiles it to run on this processor.
     pub fn compile(&self, options: &Options) -> Result<Kernel, Error> {
         let (config, math) = options.resolve()?;
-        self.compile_as(config, math, options.chosen_outputs())
+        let refitted = self.source.refit(options)?;
+        let function = Function { source: refitted.as_ref().unwrap_or(self.source), ..*self };
+        function.compile_as(config, math, options.chosen_outputs())
     }
 
     pub(crate) fn compile_as(
@@ -241,7 +295,10 @@ impl<'a> Function<'a> {
 
     /// The module in which this function has just the outputs that are asked for.
     fn module(&self, options: &Options) -> Result<Cow<'a, Module>, Error> {
-        self.module_with(options.chosen_outputs(), &options.resolve()?.0)
+        match self.source.refit(options)? {
+            Some(source) => Ok(Cow::Owned(source.program.module.clone())),
+            None => self.module_with(options.chosen_outputs(), &options.resolve()?.0),
+        }
     }
 
     pub(crate) fn module_with(
@@ -261,23 +318,28 @@ impl<'a> Function<'a> {
     }
 
     fn keep_outputs(&self, func: &mut Func, names: &[String]) -> Result<(), Error> {
-        let refuse = |fault: String| Err(Error::new(ErrorKind::Options, fault));
-        if names.is_empty() {
-            return refuse("the option `outputs` names no output".to_owned());
-        }
+        let positions = find_outputs(names, self.outputs())?;
         let declared = func.insts.split_off(func.insts.len() - self.outputs().len());
-        for (number, name) in names.iter().enumerate() {
-            let known = self.outputs().iter().map(String::as_str);
-            let Some(position) = known.clone().position(|output| output == name) else {
-                return refuse(unknown_name("output", name, known));
-            };
-            if names[..number].contains(name) {
-                return refuse(format!("the output `{name}` is asked for twice"));
-            }
-            func.insts.push(declared[position].with_imm(number as u32));
-        }
+        let kept = positions.into_iter().zip(0..);
+        func.insts.extend(kept.map(|(position, number)| declared[position].with_imm(number)));
         Ok(())
     }
+}
+
+/// The position of each of `names` among the `known` outputs.
+pub(crate) fn find_outputs(names: &[String], known: &[String]) -> Result<Vec<usize>, Error> {
+    let refuse = |fault: String| Error::new(ErrorKind::Options, fault);
+    if names.is_empty() {
+        return Err(refuse("the option `outputs` names no output".to_owned()));
+    }
+    let find = |(number, name): (usize, &String)| {
+        if names[..number].contains(name) {
+            return Err(refuse(format!("the output `{name}` is asked for twice")));
+        }
+        let unknown = || refuse(unknown_name("output", name, known.iter().map(String::as_str)));
+        known.iter().position(|output| output == name).ok_or_else(unknown)
+    };
+    names.iter().enumerate().map(find).collect()
 }
 
 impl Entry {

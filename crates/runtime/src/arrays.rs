@@ -23,7 +23,7 @@ pub type Output = Array<*mut u8>;
 unsafe impl<Pointer> Sync for Array<Pointer> {}
 
 impl<Pointer> Array<Pointer> {
-    pub(crate) fn dense(pointer: Pointer) -> Self {
+    pub fn dense(pointer: Pointer) -> Self {
         Array { pointer, stride: 8, elem: Elem::F64 }
     }
 
@@ -52,7 +52,7 @@ impl Input {
     /// # Safety
     /// The array must have this point.
     #[inline]
-    pub(crate) unsafe fn read(&self, point: usize) -> f64 {
+    pub unsafe fn read(&self, point: usize) -> f64 {
         // SAFETY: the caller's promise.
         unsafe {
             match self.elem {
@@ -91,6 +91,16 @@ impl Input {
         [below, below + 1].into_iter().any(|apart| {
             let gap = distance - apart * stride;
             apart != 0 && gap < self.element_bytes() && -gap < output.element_bytes()
+        })
+    }
+
+    /// Whether writing that many points of `output` changes this input's value at `point`.
+    pub fn is_overwritten_at(&self, point: usize, output: &Output, points: usize) -> bool {
+        let distance = self.at(point).addr() as i128 - output.pointer.addr() as i128;
+        let near = distance.checked_div(output.stride as i128).unwrap_or(0);
+        (near - 2..=near + 2).filter(|index| (0..points as i128).contains(index)).any(|index| {
+            let gap = index * output.stride as i128 - distance;
+            gap < self.element_bytes() && -gap < output.element_bytes()
         })
     }
 }

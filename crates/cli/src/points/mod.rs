@@ -13,6 +13,7 @@ pub use number::Mark;
 
 use crate::args::Where;
 use crate::failure::{Failure, Result};
+use oribi::Kernel;
 use std::fs::File;
 use std::path::Path;
 
@@ -31,8 +32,29 @@ pub trait Points {
     }
 }
 
-pub fn open(args: &Where, inputs: &[String]) -> Result<Box<dyn Points>> {
+/// The names to find. Those after the `required` ones may be absent, and their columns then stay zero.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    all: &'a [String],
+    required: &'a [String],
+}
+
+impl<'a> Inputs<'a> {
+    fn given(self, is_there: impl Fn(&String) -> bool) -> &'a [String] {
+        if self.all[self.required.len()..].iter().all(is_there) { self.all } else { self.required }
+    }
+
+    fn given_among(self, columns: &[String]) -> &'a [String] {
+        self.given(|input| !names::candidates(std::slice::from_ref(input), columns)[0].is_empty())
+    }
+}
+
+pub fn open(args: &Where, kernel: &Kernel) -> Result<Box<dyn Points>> {
+    let inputs =
+        Inputs { all: kernel.inputs(), required: &kernel.inputs()[..kernel.required_inputs()] };
     let Some(path) = &args.points else {
+        let inputs =
+            inputs.given(|input| args.at.iter().chain(&args.grid).any(|axis| axis.name == *input));
         return Ok(match args.grid.is_empty() {
             true => Box::new(grid::Grid::point(&args.at, inputs)?),
             false => Box::new(grid::Grid::new(&args.grid, inputs)?),

@@ -2,7 +2,7 @@
 //! array, by name.
 
 use super::npy_header::{self, Element, Header, Scalar};
-use super::{Columns, Points, names};
+use super::{Columns, Inputs, Points, names};
 use crate::failure::{Failure, Result, quoted};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -29,7 +29,7 @@ struct Layout {
 }
 
 impl Array {
-    pub fn open(name: &str, mut file: File, inputs: &[String]) -> Result<Array> {
+    pub fn open(name: &str, mut file: File, inputs: Inputs) -> Result<Array> {
         let size = file.metadata().map_err(|cause| Failure::reading(name, cause))?.len();
         let layout = npy_header::read(&mut file).and_then(|header| layout(&header, size, inputs));
         let layout = layout.map_err(|why| Failure::at(name, why))?;
@@ -37,7 +37,15 @@ impl Array {
     }
 }
 
-fn layout(header: &Header, size: u64, inputs: &[String]) -> std::result::Result<Layout, String> {
+fn layout(header: &Header, size: u64, inputs: Inputs) -> std::result::Result<Layout, String> {
+    let inputs = match &header.element {
+        Element::Record(fields) => {
+            inputs.given_among(&Vec::from_iter(fields.iter().map(|field| field.0.clone())))
+        }
+        Element::Plain(_) => {
+            inputs.given(|_| *header.shape.get(1).unwrap_or(&1) != inputs.required.len() as u64)
+        }
+    };
     let (rows, fields, chosen): (u64, Vec<&Scalar>, Vec<usize>) =
         match (&header.element, &header.shape[..]) {
             (Element::Record(fields), &[rows]) => {

@@ -3,6 +3,7 @@
 mod build;
 mod commands;
 mod manual;
+mod models;
 mod netcdf;
 mod numpy;
 mod output;

@@ -14,7 +14,7 @@ fn console_sessions_print_what_they_show() {
     let desk = desk_with_examples();
     desk.write("jacobi.c", include_str!("../../../skeleton/tests/programs/jacobi.c"));
     let optional = cfg!(feature = "skeleton").then_some("docs/skeletons.md");
-    for page in ["README.md", "docs/command-line.md", "docs/grids.md", "docs/objects.md"]
+    for page in ["README.md", "docs/command-line.md", "docs/easi.md", "docs/grids.md", "docs/objects.md"]
         .into_iter()
         .chain(optional)
     {
@@ -57,7 +57,8 @@ fn help_has_examples_that_work() {
 
 #[test]
 fn every_example_is_free_of_warnings() {
-    let listed = desk_with_examples()
-        .output("set -e; for file in examples/*.oribi; do oribi check $file; done");
+    let listed = desk_with_examples().output(
+        "set -e; for file in examples/*.oribi examples/easi/*.yaml; do oribi check $file; done",
+    );
     assert!(listed.contains("traction(x, z) -> (normal, shear)"), "{listed}");
 }

@@ -23,12 +23,13 @@ pub struct Column {
     /// The stored values that stand for no value.
     pub missing: Vec<f64>,
     packing: Option<(f64, f64)>,
+    ignored_attributes: Vec<&'static str>,
 }
 
 impl Column {
     fn new(name: &str, offset: usize, kind: Kind, size: usize, is_big_endian: bool) -> Column {
-        let (missing, packing) = (Vec::new(), None);
-        Column { name: name.into(), offset, kind, size, is_big_endian, missing, packing }
+        let (name, (missing, packing, ignored_attributes)) = (name.into(), Default::default());
+        Column { name, offset, kind, size, is_big_endian, missing, packing, ignored_attributes }
     }
 
     /// The only column of a variable in a classic file, unless it holds text.
@@ -120,6 +121,17 @@ impl Column {
         Ok(())
     }
 
+    /// Notes the attributes that [`Column::honour`] would act on.
+    pub fn ignore(&mut self, variable: &NcVariable) {
+        let neutral = [("scale_factor", 1.0), ("add_offset", 0.0)].into_iter();
+        let all = neutral.chain(["_FillValue", "missing_value"].map(|name| (name, f64::NAN)));
+        let matters = |&(name, neutral): &(&str, f64)| {
+            let numbers = variable.attribute(name).and_then(|found| found.value.as_f64_vec());
+            numbers.into_iter().flatten().any(|number| number != neutral && !number.is_nan())
+        };
+        self.ignored_attributes = all.filter(matters).map(|(name, _)| name).collect();
+    }
+
     /// What the library puts where nothing was written. Bytes have no value to spare.
     fn default_fill(&self) -> Option<f64> {
         let range = 256f64.powi(self.size as i32);
@@ -133,7 +145,14 @@ impl Column {
     pub fn field(&self) -> Field {
         let is_float = self.kind == Kind::Float && self.size == 4;
         let fits_float = is_float || self.size <= 2;
-        Field { name: self.name.clone(), is_float, fits_float, packing: self.packing }
+        Field {
+            name: self.name.clone(),
+            is_float,
+            bytes: self.size,
+            ignored_attributes: self.ignored_attributes.clone(),
+            fits_float,
+            packing: self.packing,
+        }
     }
 
     #[inline]

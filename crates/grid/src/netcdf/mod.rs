@@ -143,6 +143,8 @@ impl Opened<'_> {
                 column.honour(header).map_err(|cause| format!("{title} {cause}"))?;
                 column.missing.extend(fill.map(|fill| column.stored(fill)));
             }
+        } else {
+            columns.iter_mut().for_each(|column| column.ignore(header));
         }
 
         let lengths: Vec<_> =

@@ -137,7 +137,7 @@ impl Lowering<'_> {
     }
 
     fn add_fault(&mut self, cause: String) -> u32 {
-        self.faults.push(Fault { span: self.span, cause });
+        self.faults.push(Fault { span: self.span, cause, ends_call: false });
         self.faults.len() as u32 - 1
     }
 

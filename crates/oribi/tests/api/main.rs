@@ -6,6 +6,7 @@ mod faults;
 mod grids;
 mod layouts;
 mod limits;
+mod models;
 mod options;
 mod random;
 mod sameness;

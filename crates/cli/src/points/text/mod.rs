@@ -5,7 +5,7 @@ mod header;
 mod lines;
 
 use super::number::{Mark, Numbers, lookalike_in};
-use super::{Columns, Points, names};
+use super::{Columns, Inputs, Points, names};
 use crate::failure::{Result, quoted};
 use cells::{Cells, Separator};
 use header::{Header, is_numeric};
@@ -30,11 +30,12 @@ impl Table {
     pub fn open(
         file: &str,
         bytes: Box<dyn Read>,
-        inputs: &[String],
+        inputs: Inputs,
         decimal: Option<Mark>,
     ) -> Result<Table> {
         let mut lines = Lines::new(file, bytes);
-        let header = header::find(&mut lines, inputs)?;
+        let header = header::find(&mut lines, inputs.required)?;
+        let inputs = inputs.given_among(&header.names);
         let columns =
             names::columns(inputs, &header.names).map_err(|why| lines.fault(header.line, why))?;
         let usual =

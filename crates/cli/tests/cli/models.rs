@@ -1,0 +1,64 @@
+//! The commands on easi's models.
+
+use crate::Desk;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "a model.yaml",
+        "!Any\ncomponents:\n- !Include first.yaml\n- !ConstantMap {map: {v: -1}}",
+    );
+    desk.write(
+        "first.yaml",
+        "!GroupFilter\ngroups: 0\ncomponents: !FunctionMap {map: {v: return x + z;}}",
+    );
+    desk
+}
+
+#[test]
+fn the_group_is_zero_unless_it_is_given() {
+    let desk = desk();
+    let eval = |points: &str| desk.output(&format!("oribi eval 'a model.yaml' {points}"));
+    assert_eq!(eval("--at x=1,y=2,z=3"), "v\n4\n");
+    assert_eq!(eval("--at x=1,y=2,z=3,group=1"), "v\n-1\n");
+    assert_eq!(eval("--grid z=0:1:2,x=1,y=2"), "z,x,y,v\n0,1,2,1\n1,1,2,2\n");
+    desk.write("without.csv", "z,y,x\n3,2,1\n");
+    desk.write("with.csv", "Group,z,y,x\n1,3,2,1\n0,3,2,1\n");
+    assert_eq!(eval("--points without.csv"), "v\n4\n");
+    assert_eq!(eval("--points with.csv"), "v\n-1\n4\n");
+    desk.output("/usr/bin/python3 -c \"import numpy; numpy.save('3', [[1, 2, 3]]); numpy.save('4', [[1, 2, 3, 4]])\"");
+    assert_eq!(eval("--points 3.npy"), "v\n4\n");
+    assert_eq!(eval("--points 4.npy"), "v\n-1\n");
+    desk.refuses("oribi eval 'a model.yaml' --at x=1,y=2", 1, "`z` is given no value");
+}
+
+#[test]
+fn every_command_takes_a_model() {
+    let desk = desk();
+    assert_eq!(desk.output("oribi check 'a model.yaml' --inputs z,x"), "a model(z, x) -> (v)\n");
+    assert!(desk.output("oribi show 'a model.yaml' --stage ir").contains("fadd"));
+    assert!(
+        desk.output("oribi bench 'a model.yaml' --isa interp --inputs t,x,z,group")
+            .contains("interp")
+    );
+    desk.refuses("oribi check 'a model.yaml' --inputs x,y", 1, "first.yaml:3:47: error");
+    desk.refuses("oribi check echo.oribi --inputs x,y", 1, "for easi's models");
+}
+
+#[test]
+fn results_do_not_replace_a_part_of_the_model() {
+    desk().refuses("oribi eval 'a model.yaml' --at x=1,y=2,z=3 -o first.yaml", 2, "first.yaml");
+}
+
+#[test]
+fn what_a_script_prints_is_told_once() {
+    let desk = Desk::new();
+    let function = "function f(x) if x.x > 0 then print('too far') end return {v = 1} end";
+    desk.write("loud.yaml", format!("!LuaMap\nreturns: v\nfunction: {function}"));
+    let outcome = desk.run("oribi eval loud.yaml --inputs x --grid x=0:1:300000 -o v.npy");
+    assert_eq!(
+        (outcome.status, outcome.stderr.matches("loud.yaml:3:").count()),
+        (Some(0), 1),
+        "{outcome:?}"
+    );
+}

@@ -1,0 +1,302 @@
+//! From a tree of components to one function.
+//!
+//! A `!Switch` leaves out the branches that nothing is wanted of, and a leaf the scripts and look-ups
+//! that are not wanted. Elsewhere every output is written, and the optimiser drops what no result needs.
+
+mod grids;
+mod layers;
+mod splice;
+mod stress;
+
+pub use stress::Stress;
+
+use crate::component::{Argument, Branch, Component, Kind, position};
+use crate::report::error;
+use crate::{GROUP, Model, supply};
+use oribi_grid::{Cache, Sampler};
+use oribi_ir::{Builder, Func, Hint, Inst, Module, Op, Type, Value};
+use oribi_lang::{Diagnostic, Fault, MAX_INSTRUCTIONS, Span};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+pub struct Lowered {
+    /// Its first function is the model.
+    pub module: Module,
+    /// By number.
+    pub faults: Vec<Fault>,
+    /// In the order in which a point can enter them.
+    pub marks: Vec<Mark>,
+}
+
+/// One use of a component in the model's function, by which a trace can name the way of a point.
+pub struct Mark {
+    pub tag: &'static str,
+    /// Of the tag.
+    pub span: Span,
+    /// How many components enclose it.
+    pub depth: usize,
+    /// The positions of its instructions, and of all below it. The first runs exactly if the point enters.
+    pub insts: Range<usize>,
+    pub inputs: Vec<(String, Value)>,
+    /// What its own step gives, as far as that is computed.
+    pub outputs: Vec<(String, Value)>,
+}
+
+struct Lowering<'a> {
+    model: &'a Model,
+    cache: &'a Cache,
+    b: Builder,
+    module: Module,
+    faults: Vec<Fault>,
+    marks: Vec<Mark>,
+    depth: usize,
+    group: Value,
+    /// By the address of their component.
+    samplers: FxHashMap<usize, Sampler>,
+}
+
+type Values = Result<Vec<Value>, Box<Diagnostic>>;
+
+pub fn model(
+    model: &Model,
+    params: &[String],
+    outputs: &[String],
+    cache: &Cache,
+) -> Result<Lowered, Diagnostic> {
+    let mut b = Builder::new(vec![Type::F64; params.len()]);
+    let mut input = |name: &str| match params.iter().position(|param| param == name) {
+        Some(number) => b.param(number),
+        None => b.f64(0.0),
+    };
+    let inputs: Vec<_> = model.inputs.iter().map(|name| input(name)).collect();
+    let group = input(GROUP);
+    let module = Module { funcs: vec![Func::default()], ..Module::default() };
+    let (faults, marks, depth, samplers) = Default::default();
+    let mut lowering = Lowering { model, cache, b, module, faults, marks, depth, group, samplers };
+    if model.root.tests_groups {
+        let whole = lowering.b.op(Op::Trunc, &[group]);
+        let is_whole = lowering.b.op(Op::FEq, &[whole, group]);
+        lowering.require(is_whole, model.span(), "the group is not a whole number");
+    }
+    let wanted: Vec<_> = outputs.iter().map(String::as_str).collect();
+    let results = lowering.component(&model.root, &inputs, &wanted).map_err(|error| *error)?;
+
+    let Lowering { b, mut module, faults, marks, .. } = lowering;
+    module.funcs[0] = b.finish(&results);
+    Ok(Lowered { module, faults, marks })
+}
+
+impl Lowering<'_> {
+    /// The values of `wanted` for a point that has entered `component`.
+    fn component(&mut self, component: &Component, inputs: &[Value], wanted: &[&str]) -> Values {
+        if self.b.insts.len() + self.faults.len() > MAX_INSTRUCTIONS {
+            let message = format!("the model passes {MAX_INSTRUCTIONS} operations here");
+            return Err(error(component.span, message).into());
+        }
+        let (mark, first) = (self.marks.len(), self.b.mask(true).index());
+        self.marks.push(Mark {
+            tag: component.tag,
+            span: component.span,
+            depth: self.depth,
+            insts: first..first,
+            inputs: component.inputs.iter().cloned().zip(inputs.iter().copied()).collect(),
+            outputs: Vec::new(),
+        });
+        self.depth += 1;
+        let results = self.inside(component, mark, inputs, wanted);
+        self.depth -= 1;
+        self.marks[mark].insts.end = self.b.insts.len();
+        results
+    }
+
+    fn inside(
+        &mut self,
+        component: &Component,
+        mark: usize,
+        inputs: &[Value],
+        wanted: &[&str],
+    ) -> Values {
+        let missing = supply::missing(component, wanted.iter().copied());
+        if !missing.is_empty() {
+            return Ok(self.fail(component.span, supply::lack(component, &missing), wanted.len()));
+        }
+        if let Kind::Switch(branches) = &component.kind {
+            return self.switch(branches, inputs, wanted);
+        }
+        let places: Vec<_> =
+            wanted.iter().filter_map(|name| position(&component.outputs, name)).collect();
+        let is_leaf = component.children.is_empty();
+        let mut is_needed = vec![!is_leaf; component.outputs.len()];
+        places.iter().for_each(|&place| is_needed[place] = true);
+
+        let outputs = self.step(component, inputs, &is_needed)?;
+        let needed = (0..outputs.len()).filter(|&output| is_needed[output]);
+        self.marks[mark].outputs =
+            needed.map(|output| (component.outputs[output].clone(), outputs[output])).collect();
+        match is_leaf {
+            true => Ok(places.iter().map(|&place| outputs[place]).collect()),
+            false => self.choose(component, &outputs, wanted),
+        }
+    }
+
+    fn switch(&mut self, branches: &[Branch], inputs: &[Value], wanted: &[&str]) -> Values {
+        let mut results = vec![Value::default(); wanted.len()];
+        for branch in branches {
+            let own = wanted.iter().enumerate();
+            let (places, names): (Vec<usize>, Vec<&str>) =
+                own.filter(|(_, name)| position(&branch.names, name).is_some()).unzip();
+            if !names.is_empty() {
+                let values = self.component(&branch.model, inputs, &names)?;
+                places.into_iter().zip(values).for_each(|(place, value)| results[place] = value);
+            }
+        }
+        Ok(results)
+    }
+
+    /// Hands the point to the first child that accepts it.
+    fn choose(&mut self, parent: &Component, inputs: &[Value], wanted: &[&str]) -> Values {
+        let children = parent.reachable_children();
+        let (mut arms, mut otherwise) = (Vec::new(), None);
+        for (number, child) in children.iter().enumerate() {
+            let Some(gate) = child.gate() else {
+                otherwise = Some(self.component(child, inputs, wanted)?);
+                break;
+            };
+            let accepts = self.accepts(gate, inputs)?;
+            let is_last = number + 1 == children.len();
+            self.b.begin_if(accepts, if is_last { Hint::Likely } else { Hint::None });
+            arms.push(self.component(child, inputs, wanted)?);
+            self.b.op(Op::Else, &[]);
+        }
+        let otherwise = otherwise.unwrap_or_else(|| {
+            let cause = format!("no component of this `{}` accepts the point", parent.tag);
+            self.fail(parent.span, cause, wanted.len())
+        });
+        Ok(arms.into_iter().rfold(otherwise, |second, first| {
+            self.b.op(Op::End, &[]);
+            first
+                .into_iter()
+                .zip(second)
+                .map(|pair| self.b.op(Op::Phi, &[pair.0, pair.1]))
+                .collect()
+        }))
+    }
+
+    #[inline(never)]
+    fn accepts(&mut self, gate: &Component, inputs: &[Value]) -> Result<Value, Box<Diagnostic>> {
+        let tests = match &gate.kind {
+            Kind::Groups(groups) => return Ok(is_among(&mut self.b, self.group, groups)),
+            Kind::Grid(grid) => return self.grid_contains(gate, grid, inputs),
+            Kind::Cuboid(limits) => {
+                let each = limits.iter().zip(inputs);
+                each.map(|(&limits, &input)| is_between(&mut self.b, input, limits)).collect()
+            }
+            Kind::Sphere { centre, radius } => {
+                let b = &mut self.b;
+                let squares = centre.iter().zip(inputs).map(|(centre, &input)| {
+                    let distance = b.with_constant(Op::FSub, input, centre.to_bits());
+                    b.op(Op::FMul, &[distance, distance])
+                });
+                let squares: Vec<_> = squares.collect();
+                let sum = reduce(b, Op::FAdd, squares).unwrap_or_else(|| b.f64(0.0));
+                vec![b.with_constant(Op::FLe, sum, (radius * radius).to_bits())]
+            }
+            _ => Vec::new(),
+        };
+        Ok(reduce(&mut self.b, Op::And, tests).unwrap_or_else(|| self.b.mask(true)))
+    }
+
+    /// The component's own outputs. Those that are not needed may be anything.
+    fn step(&mut self, component: &Component, inputs: &[Value], is_needed: &[bool]) -> Values {
+        match &component.kind {
+            Kind::Eval(model) => {
+                let names: Vec<_> = component.outputs.iter().map(String::as_str).collect();
+                self.component(model, inputs, &names)
+            }
+            Kind::Layered(layers) => {
+                let coordinate = self.component(&layers.map, inputs, &[&layers.coordinate])?[0];
+                Ok(self.layers(layers, component.span, coordinate))
+            }
+            Kind::Grid(grid) => self.grid(component, grid, inputs, is_needed),
+            Kind::Scripts(scripts) => Ok(self.scripts(scripts, inputs, is_needed)),
+            kind => Ok(arithmetic(&mut self.b, kind, inputs)),
+        }
+    }
+
+    /// Fails every point that comes here, and gives `count` NaNs.
+    #[inline(never)]
+    fn fail(&mut self, span: Span, cause: String, count: usize) -> Vec<Value> {
+        self.b.push(Inst::new(Op::Fault, Type::VOID, &[]).with_imm(self.faults.len() as u32));
+        self.faults.push(Fault { span, cause, ends_call: false });
+        vec![self.b.f64(f64::NAN); count]
+    }
+
+    fn require(&mut self, holds: Value, span: Span, cause: &str) {
+        self.b.begin_if(holds, Hint::Likely);
+        self.b.op(Op::Else, &[]);
+        self.fail(span, cause.to_owned(), 0);
+        self.b.op(Op::End, &[]);
+    }
+}
+
+/// The maps that only compute, in easi's order of operations. Any other kind passes its inputs on.
+#[inline(never)]
+fn arithmetic(b: &mut Builder, kind: &Kind, inputs: &[Value]) -> Vec<Value> {
+    match kind {
+        Kind::Constant(values) => values.iter().map(|&value| b.f64(value)).collect(),
+        Kind::Affine(rows) => {
+            let row = |(factors, translation): &(Vec<f64>, f64)| {
+                let sum = inputs.iter().zip(factors).fold(b.f64(0.0), |sum, (&input, factor)| {
+                    let product = b.with_constant(Op::FMul, input, factor.to_bits());
+                    b.op(Op::FAdd, &[sum, product])
+                });
+                b.with_constant(Op::FAdd, sum, translation.to_bits())
+            };
+            rows.iter().map(row).collect()
+        }
+        Kind::Polynomial(rows) => {
+            let horner = |row: &Vec<f64>| {
+                row[1..].iter().fold(b.f64(row[0]), |sum, coefficient| {
+                    let product = b.op(Op::FMul, &[sum, inputs[0]]);
+                    b.with_constant(Op::FAdd, product, coefficient.to_bits())
+                })
+            };
+            rows.iter().map(horner).collect()
+        }
+        Kind::Stress(formula, arguments) => {
+            let arguments = arguments.iter().map(|&argument| match argument {
+                Argument::Constant(value) => b.f64(value),
+                Argument::Input(number) => inputs[number],
+            });
+            let arguments: Vec<_> = arguments.collect();
+            formula.build(b, &arguments)
+        }
+        _ => inputs.to_vec(),
+    }
+}
+
+/// `groups` ascend. A run of them is one test, as the group is a whole number.
+fn is_among(b: &mut Builder, group: Value, groups: &[i32]) -> Value {
+    let runs = groups.chunk_by(|&a, &b| a + 1 == b).map(|run| match *run {
+        [first, .., last] => is_between(b, group, [first.into(), last.into()]),
+        _ => b.with_constant(Op::FEq, group, f64::from(run[0]).to_bits()),
+    });
+    let runs = runs.collect();
+    reduce(b, Op::Or, runs).unwrap_or_else(|| b.mask(false))
+}
+
+/// Both ends count, and a NaN is outside.
+fn is_between(b: &mut Builder, value: Value, [low, high]: [f64; 2]) -> Value {
+    let (least, greatest) = (b.f64(low), b.f64(high));
+    let tests = [b.op(Op::FLe, &[least, value]), b.op(Op::FLe, &[value, greatest])];
+    // Against an infinite end the test only refuses NaN, which the other does too.
+    match (low == f64::NEG_INFINITY, high == f64::INFINITY) {
+        (true, _) => tests[1],
+        (_, true) => tests[0],
+        _ => b.op(Op::And, &tests),
+    }
+}
+
+fn reduce(b: &mut Builder, op: Op, values: Vec<Value>) -> Option<Value> {
+    values.into_iter().reduce(|left, right| b.op(op, &[left, right]))
+}
