@@ -8,6 +8,7 @@ foreach(time 1 2)
   find_package(oribi 0.1 REQUIRED)
   find_package(impalajit REQUIRED)
   find_package(ImpalaJIT-LLVM 1.0 REQUIRED)
+  find_package(easi 1.0.0 REQUIRED)
 endforeach()
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS Fortran)
@@ -49,6 +50,11 @@ add_program(impalajit_c impalajit/functions.c -std=c89 impalajit::impalajit)
 add_failure(impalajit_c typo "Variable q not initialized!")
 add_failure(impalajit_c unknown "Function \"g\" not found")
 add_program(impalajit_fortran impalajit/module.F90 "${fortran_flags}" impalajit::impalajit)
+
+add_program(easi easi.cpp "-Wshadow;-Wconversion;-fsanitize=address,undefined"
+  easi::easi Threads::Threads -fsanitize=address,undefined)
+set_tests_properties(easi PROPERTIES
+  PASS_REGULAR_EXPRESSION "^rock.txt:2:[0-9]+: warning: [^\n]*`colour`\n( [^\n]*\n)*done\n$")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_test(NAME impalajit_without_avx COMMAND qemu-x86_64 -cpu Nehalem $<TARGET_FILE:impalajit_cpp>)

@@ -6,6 +6,8 @@
 
 mod bind;
 mod boundary;
+/// cbindgen:ignore
+mod easi;
 mod eval;
 mod grid;
 /// cbindgen:ignore

@@ -6,6 +6,7 @@ mod compile;
 mod grids;
 mod language;
 mod memory;
+mod model;
 mod scalar;
 mod scaling;
 mod specialise;
@@ -33,6 +34,7 @@ pub const SECTIONS: &[Section] = &[
     memory::SECTION,
     threads::SECTION,
     call::SECTION,
+    model::SECTION,
     language::SECTION,
     language::FLOATS,
     grids::SECTION,
