@@ -208,7 +208,7 @@ struct oribi_kernel *oribi_compile(const char *source,
                                    const char *options);
 
 /**
- * As oribi_compile, for the text of a file.
+ * As oribi_compile, for the text of a file. One that ends in .yaml or .yml is an easi model.
  */
 struct oribi_kernel *oribi_load(const char *path, const char *function, const char *options);
 
@@ -253,7 +253,7 @@ size_t oribi_declaration_count(const struct oribi_kernel *kernel);
 const char *oribi_declaration_name(const struct oribi_kernel *kernel, size_t index);
 
 /**
- * How many warnings the source gave.
+ * How many warnings the source gave. Those that points raise in an easi model join the end.
  */
 size_t oribi_warning_count(const struct oribi_kernel *kernel);
 

@@ -54,7 +54,7 @@ def compile(text: str, function: str | None = None, **options: object) -> Kernel
 
 
 def load(path: str | os.PathLike[str], function: str | None = None, **options: object) -> Kernel:
-    """As `compile`, for the text of a file."""
+    """As `compile`, for the text of a file. One that ends in .yaml or .yml is an easi model."""
     return _warn(_native.load(os.fsdecode(path), function, _settings(options)))
 
 

@@ -4,7 +4,7 @@ use crate::PerArray;
 use oribi::{Kernel, unknown_name};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyList, PyString, PyTuple};
 
 pub struct Arguments<'py> {
     pub inputs: PerArray<Bound<'py, PyAny>>,
@@ -41,6 +41,9 @@ pub fn bind<'py>(
         }
     }
 
+    for input in &mut inputs[kernel.required_inputs()..] {
+        input.get_or_insert_with(|| PyFloat::new(args.py(), 0.0).into_any());
+    }
     let present = |(input, name): (Option<_>, &String)| {
         input.ok_or_else(|| {
             let hint = if name == "out" { "; give it by position" } else { "" };

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A compiled function, from `oribi.compile` or `oribi.load`.
 ///
@@ -22,6 +23,8 @@ pub struct Kernel {
     gives_dict: bool,
     recipe: Arc<Recipe>,
     steps: Steps,
+    /// How many of the warnings that points raise have been issued.
+    issued: Arc<AtomicUsize>,
 }
 
 /// What a pickle holds. The receiver compiles it anew, so it needs neither the file nor the same
@@ -35,26 +38,50 @@ struct Recipe {
 impl Kernel {
     fn new(
         py: Python<'_>,
-        source: impl FnOnce() -> Result<Source, oribi::Error>,
+        source: impl FnOnce(&Options) -> Result<Source, oribi::Error>,
         function: Option<&str>,
         options: impl FnOnce() -> Result<Options, oribi::Error>,
     ) -> PyResult<Kernel> {
         // The GIL is kept: this takes microseconds, and reads an environment that Python may change.
         let build = || {
-            let (options, source) = (options()?.or(Options::from_env()?), source()?);
+            let options = options()?.or(Options::from_env()?);
+            let source = source(&options)?;
             let function = source.function(function)?;
             let kernel = function.compile(&options)?;
             // The receiver's ORIBI_OPTIONS must not change the results.
             let options = options.math(kernel.math()).precision(kernel.precision());
             let (origin, text) = (source.name().to_owned(), source.text().to_owned());
             let (recipe, steps) = (Arc::new(Recipe { origin, text, options }), Steps::default());
-            Ok(Kernel { kernel, gives_dict: function.names_its_outputs(), recipe, steps })
+            Ok(Kernel {
+                kernel,
+                gives_dict: function.names_its_outputs(),
+                recipe,
+                steps,
+                issued: Arc::default(),
+            })
         };
         build().map_err(|error| exception(py, error))
     }
 
     fn derived(&self, kernel: oribi::Kernel, steps: Steps) -> Kernel {
-        Kernel { kernel, gives_dict: self.gives_dict, recipe: self.recipe.clone(), steps }
+        Kernel {
+            kernel,
+            gives_dict: self.gives_dict,
+            recipe: self.recipe.clone(),
+            steps,
+            issued: self.issued.clone(),
+        }
+    }
+
+    fn issue_raised_warnings(&self, py: Python<'_>) -> PyResult<()> {
+        let issued = self.issued.load(Ordering::Relaxed);
+        for (count, warning) in (issued + 1..).zip(self.kernel.raised_warnings(issued)) {
+            if self.issued.fetch_max(count, Ordering::Relaxed) < count {
+                let category = py.import("oribi")?.getattr("SourceWarning")?;
+                py.import("warnings")?.call_method1("warn", (warning.to_string(), category))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -71,7 +98,7 @@ pub fn compile(
     function: Option<&str>,
     settings: Settings,
 ) -> PyResult<Kernel> {
-    Kernel::new(py, || Source::parse("<source>", text), function, || parse(settings))
+    Kernel::new(py, |_| Source::parse("<source>", text), function, || parse(settings))
 }
 
 #[pyfunction]
@@ -81,7 +108,7 @@ pub fn load(
     function: Option<&str>,
     settings: Settings,
 ) -> PyResult<Kernel> {
-    Kernel::new(py, || Source::load(path), function, || parse(settings))
+    Kernel::new(py, |options| Source::load_with(path, options), function, || parse(settings))
 }
 
 #[pyfunction]
@@ -92,7 +119,7 @@ pub fn restore(
     function: &str,
     options: &str,
 ) -> PyResult<Kernel> {
-    Kernel::new(py, || Source::parse(origin, text), Some(function), || options.parse())
+    Kernel::new(py, |_| Source::parse(origin, text), Some(function), || options.parse())
 }
 
 #[pymethods]
@@ -103,7 +130,9 @@ impl Kernel {
         args: &Bound<'py, PyTuple>,
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        call(&self.kernel, self.gives_dict, args, kwargs)
+        let outcome = call(&self.kernel, self.gives_dict, args, kwargs);
+        self.issue_raised_warnings(args.py())?;
+        outcome
     }
 
     /// This kernel with values for what its source declares: a number or an array for a `param`, and a
@@ -183,10 +212,10 @@ impl Kernel {
         PyTuple::new(py, self.kernel.outputs())
     }
 
-    /// The warnings about the source.
+    /// The warnings about the source, and then those that points have raised.
     #[getter]
     fn warnings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        diagnostics(py, self.kernel.warnings())
+        diagnostics(py, &[self.kernel.warnings(), &self.kernel.raised_warnings(0)].concat())
     }
 
     /// The target that runs the kernel, such as "avx512" or "interp".

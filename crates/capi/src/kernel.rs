@@ -5,7 +5,7 @@ use oribi::{Kernel, Options};
 use std::ffi::{CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// A compiled function. It is immutable, and any number of threads may use it at once.
 pub struct oribi_kernel {
@@ -19,7 +19,8 @@ struct Strings {
     inputs: Vec<CString>,
     outputs: Vec<CString>,
     declarations: Vec<CString>,
-    warnings: Vec<CString>,
+    /// It grows by those that points raise.
+    warnings: Mutex<Vec<CString>>,
     isa: CString,
     fallback: CString,
 }
@@ -36,10 +37,19 @@ impl oribi_kernel {
             inputs: kernel.inputs().iter().map(|name| to_c(name)).collect(),
             outputs: kernel.outputs().iter().map(|name| to_c(name)).collect(),
             declarations: kernel.declarations().map(|each| to_c(each.name())).collect(),
-            warnings: kernel.warnings().iter().map(|warning| to_c(&warning.to_string())).collect(),
+            warnings: Mutex::new(
+                kernel.warnings().iter().map(|each| to_c(&each.to_string())).collect(),
+            ),
             isa: to_c(kernel.isa().name()),
             fallback: to_c(kernel.fallback().unwrap_or_default()),
         })
+    }
+
+    fn warnings(&self) -> MutexGuard<'_, Vec<CString>> {
+        let mut all = self.strings().warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        let raised = self.kernel.raised_warnings(all.len() - self.kernel.warnings().len());
+        all.extend(raised.iter().map(|each| to_c(&each.to_string())));
+        all
     }
 }
 
@@ -90,7 +100,7 @@ pub unsafe extern "C" fn oribi_compile(
     }
 }
 
-/// As oribi_compile, for the text of a file.
+/// As oribi_compile, for the text of a file. One that ends in .yaml or .yml is an easi model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oribi_load(
     path: *const c_char,
@@ -161,16 +171,16 @@ pub extern "C" fn oribi_declaration_name(
     with_kernel(kernel, ptr::null(), name)
 }
 
-/// How many warnings the source gave.
+/// How many warnings the source gave. Those that points raise in an easi model join the end.
 #[unsafe(no_mangle)]
 pub extern "C" fn oribi_warning_count(kernel: Option<&oribi_kernel>) -> usize {
-    with_kernel(kernel, 0, |handle| Ok(handle.kernel.warnings().len()))
+    with_kernel(kernel, 0, |handle| Ok(handle.warnings().len()))
 }
 
 /// A warning, counted from 0, with its marked source line.
 #[unsafe(no_mangle)]
 pub extern "C" fn oribi_warning(kernel: Option<&oribi_kernel>, index: usize) -> *const c_char {
-    with_kernel(kernel, ptr::null(), |handle| nth(&handle.strings().warnings, index, "warning"))
+    with_kernel(kernel, ptr::null(), |handle| nth(&handle.warnings(), index, "warning"))
 }
 
 /// The target that runs the kernel, such as "avx512" or "interp".
