@@ -272,12 +272,11 @@ impl Kernel {
         let intact = self.inputs().iter().zip(inputs).filter(|(_, input)| {
             !outputs.iter().any(|output| input.is_overwritten_at(point, output, n))
         });
-        // SAFETY: the point is one of the call's. Printing it must not trap.
-        let values: Vec<_> = with_default_fp(|| {
-            intact
-                .map(|(name, input)| format!("{name}={:?}", unsafe { input.read(point) }))
-                .collect()
-        });
+        let show = |(name, input): (&String, &oribi_runtime::Input)| {
+            // SAFETY: the point is one of the call's.
+            format!("{name}={:?}", unsafe { input.read(point) })
+        };
+        let values: Vec<_> = with_default_fp(|| intact.map(show).collect());
         if values.is_empty() {
             error
         } else {
