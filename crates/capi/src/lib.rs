@@ -7,6 +7,7 @@
 mod bind;
 mod boundary;
 /// cbindgen:ignore
+#[cfg(feature = "easi")]
 mod easi;
 mod eval;
 mod grid;

@@ -27,11 +27,11 @@ mod declaration;
 mod error;
 mod grids;
 mod kernel;
-#[cfg(feature = "object")]
-mod object;
 #[doc(hidden)]
 #[cfg_attr(not(feature = "easi"), path = "no_model.rs")]
 pub mod model;
+#[cfg(feature = "object")]
+mod object;
 mod options;
 mod origin;
 mod source;

@@ -14,9 +14,10 @@ fn console_sessions_print_what_they_show() {
     let desk = desk_with_examples();
     desk.write("jacobi.c", include_str!("../../../skeleton/tests/programs/jacobi.c"));
     let optional = cfg!(feature = "skeleton").then_some("docs/skeletons.md");
-    for page in ["README.md", "docs/command-line.md", "docs/easi.md", "docs/grids.md", "docs/objects.md"]
-        .into_iter()
-        .chain(optional)
+    for page in
+        ["README.md", "docs/command-line.md", "docs/easi.md", "docs/grids.md", "docs/objects.md"]
+            .into_iter()
+            .chain(optional)
     {
         let text = std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
         let blocks =
