@@ -7,6 +7,8 @@
 //!
 //! Either way each point is computed as if it were the first: it finds what the chunk left.
 
+#[cfg(feature = "embedded")]
+mod embedded;
 mod lower;
 mod print;
 mod syntax;
@@ -14,7 +16,7 @@ mod syntax;
 use oribi_ir::{Callee, Func, Module, Op};
 use oribi_lang::Span;
 use std::sync::Arc;
-use syntax::{Chunk, Refusal};
+use syntax::Refusal;
 
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// How deep brackets and blocks may nest. Real Lua stops at about the same depth.
@@ -51,6 +53,8 @@ pub struct Compiled {
     pub notes: Vec<Note>,
     /// Whether real Lua does the work. A note then says why.
     pub is_interpreted: bool,
+    /// What compiling cost beyond reading the text, roughly as so many bytes of text.
+    pub work: usize,
 }
 
 /// Adds to `module` the bindings that the function needs. `add_fault` gives the number for a place
@@ -65,11 +69,15 @@ pub fn compile(
         return Err(vec![Note { span: Span::default(), message }]);
     }
     syntax::parse(request.text, |parsed| match parsed {
-        Ok(chunk) => match lower::lower(&request, chunk) {
-            Ok(unit) => Ok(link(unit, module, add_fault)),
-            Err(obstacle) => interpret(&request, Some(chunk), *obstacle, module, add_fault),
-        },
-        Err(Refusal::Syntax(error)) => interpret(&request, None, error, module, add_fault),
+        Ok(chunk) => {
+            let (lowered, steps) = lower::lower(&request, chunk);
+            let compiled = match lowered {
+                Ok(unit) => link(unit, module, add_fault),
+                Err(obstacle) => interpret(&request, Some(chunk), *obstacle, module)?,
+            };
+            Ok(Compiled { work: compiled.work + steps / 4, ..compiled })
+        }
+        Err(Refusal::Syntax(error)) => interpret(&request, None, error, module),
         Err(Refusal::Limit(error)) => Err(error),
     })
     .map_err(|error| vec![error])
@@ -96,15 +104,18 @@ fn link(
     }
     module.bindings.extend(unit.services);
     unit.warnings.truncate(MAX_WARNINGS);
-    Compiled { function: unit.function, notes: unit.warnings, is_interpreted: false }
+    Compiled { function: unit.function, notes: unit.warnings, is_interpreted: false, work: 0 }
 }
 
+#[cfg(feature = "embedded")]
+use embedded::interpret;
+
+#[cfg(not(feature = "embedded"))]
 fn interpret(
     _: &Request,
-    chunk: Option<&Chunk>,
+    chunk: Option<&syntax::Chunk>,
     mut obstacle: Note,
     _: &mut Module,
-    _: &mut dyn FnMut(Span, String) -> u32,
 ) -> Result<Compiled, Note> {
     if chunk.is_some() {
         obstacle.message += ", and this build of Oribi has no Lua interpreter";

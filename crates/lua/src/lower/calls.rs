@@ -31,7 +31,7 @@ pub struct Frame {
     gives_outputs: bool,
 }
 
-/// The values that several paths give. A path with fewer than another gives nil for the rest.
+/// The values that several paths give. Some may give fewer than others.
 struct Results {
     slots: Vec<Slot>,
     born: Time,
@@ -45,10 +45,10 @@ impl Results {
 
     fn give(&mut self, state: &mut State, vals: Vec<Val>) {
         while self.slots.len() < vals.len() {
-            let earlier = if self.is_given { Atom::Nil.into() } else { Val::default() };
+            let earlier = if self.is_given { Atom::Absent.into() } else { Val::default() };
             self.slots.push(state.add_to(self.born, earlier));
         }
-        let padded = vals.into_iter().chain(std::iter::repeat_with(|| Atom::Nil.into()));
+        let padded = vals.into_iter().chain(std::iter::repeat_with(|| Atom::Absent.into()));
         self.slots.iter().zip(padded).for_each(|(&slot, val)| state.write(slot, val));
         self.is_given = true;
     }

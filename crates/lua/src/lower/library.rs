@@ -146,7 +146,14 @@ impl Lowering<'_> {
             (Builtin::Max | Builtin::Min, [(val, span), rest @ ..]) => {
                 let mut best = self.number(val, *span)?;
                 for (val, span) in rest {
-                    let next = self.number(val, *span)?;
+                    let is_given = val.is(&mut self.code, |atom| *atom != Atom::Absent);
+                    let given = Val::select(
+                        &mut self.code,
+                        is_given,
+                        &val.given(|atom| *atom != Atom::Absent),
+                        &best.into(),
+                    );
+                    let next = self.number(&given, *span)?;
                     let (a, b) = if builtin == Builtin::Max { (best, next) } else { (next, best) };
                     let is_better = self.compare(Order::Less, a, b);
                     best = self.select_number(is_better, next, best);
@@ -204,6 +211,10 @@ impl Lowering<'_> {
         };
         if args.len() < least {
             return Ok(vec![self.too_few_arguments()]);
+        }
+        let mut optional = args.iter().take(most).skip(least).flat_map(|(val, _)| val.cases());
+        if optional.any(|case| case.atom.is_nil() && case.atom != Atom::Stale) {
+            return self.unsupported("an argument that may be missing");
         }
         let floats = args.iter().take(most).map(|(val, span)| Ok(self.number(val, *span)?.float));
         let floats = floats.collect::<Lowered<Vec<_>>>()?;

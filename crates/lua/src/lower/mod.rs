@@ -59,7 +59,8 @@ struct Lowering<'a> {
     copies: usize,
 }
 
-pub fn lower(request: &Request, chunk: &Chunk) -> Lowered<Unit> {
+/// Also gives the steps that it took.
+pub fn lower(request: &Request, chunk: &Chunk) -> (Lowered<Unit>, usize) {
     let mut state = State::default();
     let frame = Frame::new(&mut state, FxHashMap::<Local, Slot>::default(), 0);
     let mut lowering = Lowering {
@@ -78,16 +79,20 @@ pub fn lower(request: &Request, chunk: &Chunk) -> Lowered<Unit> {
         open_branches: 0,
         copies: 0,
     };
-    let outputs = lowering.point()?;
-    let Lowering { code, state, faults, services, mut warnings, .. } = lowering;
-    let stale = |span| Note { span, message: crate::stale(&quote(request.text, span)) };
-    warnings.extend(state.stale_reads().map(stale));
-    warnings.sort_by_key(|note| (note.span.start, note.span.end));
-    warnings.dedup();
-    Ok(Unit { function: code.finish(&outputs), faults, services, warnings })
+    let (outputs, steps) = (lowering.point(), lowering.steps);
+    (outputs.map(|outputs| lowering.finish(&outputs)), steps)
 }
 
 impl Lowering<'_> {
+    fn finish(self, outputs: &[Term]) -> Unit {
+        let Lowering { request, code, state, faults, services, mut warnings, .. } = self;
+        let stale = |span| Note { span, message: crate::stale(&quote(request.text, span)) };
+        warnings.extend(state.stale_reads().map(stale));
+        warnings.sort_by_key(|note| (note.span.start, note.span.end));
+        warnings.dedup();
+        Unit { function: code.finish(outputs), faults, services, warnings }
+    }
+
     fn point(&mut self) -> Lowered<Vec<Term>> {
         let inputs: Vec<_> = (0..self.request.inputs.len()).map(|i| self.code.b.param(i)).collect();
         self.new_library("");

@@ -46,6 +46,8 @@ pub enum Atom {
     Nil,
     /// A nil where easi would have what the previous point left. As a number it is NaN.
     Stale,
+    /// A nil that stands for a result which the function has not given at all.
+    Absent,
     /// Only in a slot: it still holds what the chunk left there.
     Inherited,
     Bool(bool),
@@ -65,7 +67,7 @@ pub enum Atom {
 
 impl Atom {
     pub fn is_nil(&self) -> bool {
-        matches!(self, Atom::Nil | Atom::Stale)
+        matches!(self, Atom::Nil | Atom::Stale | Atom::Absent)
     }
 
     pub fn is_true(&self) -> bool {
@@ -74,7 +76,7 @@ impl Atom {
 
     pub fn describe(&self) -> &'static str {
         match self {
-            Atom::Nil | Atom::Stale | Atom::Inherited => "nil",
+            Atom::Nil | Atom::Stale | Atom::Absent | Atom::Inherited => "nil",
             Atom::Bool(_) => "a boolean",
             Atom::Number(_) => "a number",
             Atom::String(_) | Atom::Text => "a string",
