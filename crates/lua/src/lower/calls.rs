@@ -55,6 +55,11 @@ impl Results {
 }
 
 impl Frame {
+    /// Whether the local is no upvalue.
+    pub fn owns(&self, local: Local) -> bool {
+        self.locals[&local] > self.running
+    }
+
     pub fn new(state: &mut State, locals: FxHashMap<Local, Slot>, depth: usize) -> Frame {
         let [running, returned] = [true, false].map(|value| state.add(Atom::Bool(value).into()));
         let (scope, results) = (Vec::new(), Results::new(state));

@@ -32,6 +32,22 @@ impl<'a> Lowering<'a> {
         Ok(operands)
     }
 
+    /// Lua does not copy a local of the running function for use as an operand, so a call in a later
+    /// operand can still change it. `early` is the value from before those.
+    pub fn late(&mut self, mut expr: &Expr, early: Val) -> Val {
+        while let ExprKind::Parenthesised(inner) = &expr.kind {
+            expr = inner;
+        }
+        match &expr.kind {
+            ExprKind::Local(local)
+                if self.chunk.captured.contains(local) && self.frame.owns(*local) =>
+            {
+                self.read(self.frame.locals[local])
+            }
+            _ => early,
+        }
+    }
+
     fn evaluate(&mut self, expr: &'a Expr) -> Lowered<Val> {
         Ok(match &expr.kind {
             ExprKind::Nil => Atom::Nil.into(),
@@ -43,6 +59,7 @@ impl<'a> Lowering<'a> {
             ExprKind::Global(name) => self.get(GLOBALS, Key::Name(name.clone()))?,
             ExprKind::Index(parts) => {
                 let (table, key) = (self.expression(&parts[0])?, self.expression(&parts[1])?);
+                let table = self.late(&parts[0], table);
                 let table = self.expect_table(&table, parts[0].span)?;
                 self.index(&table, &key)?
             }
@@ -76,8 +93,9 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Binary(op, operands) => {
                 let [a, b] = &**operands;
-                let (a, b) = ((self.expression(a)?, a.span), (self.expression(b)?, b.span));
-                self.binary(*op, a, b)?
+                let (first, second) = (self.expression(a)?, self.expression(b)?);
+                let first = self.late(a, first);
+                self.binary(*op, (first, a.span), (second, b.span))?
             }
             ExprKind::Unsupported(what) => return self.unsupported(what),
         })

@@ -125,7 +125,10 @@ impl<'a> Lowering<'a> {
                 ExprKind::Local(local) => self.state.write(self.frame.locals[local], val),
                 ExprKind::Global(name) => self.set(GLOBALS, Key::Name(name.clone()), val)?,
                 ExprKind::Index(parts) => {
-                    let (table, key) = places.pop().expect("each index has its place");
+                    let (mut table, mut key) = places.pop().expect("each index has its place");
+                    if targets.len() == 1 {
+                        (table, key) = (self.late(&parts[0], table), self.late(&parts[1], key));
+                    }
                     let table = self.expect_table(&table, parts[0].span)?;
                     self.store(&table, &key, &val)?;
                 }

@@ -129,6 +129,14 @@ fn functions_are_values() {
 }
 
 #[test]
+fn a_call_can_change_an_earlier_operand() {
+    let change = "local t = { 1 } local function g() x, t = y, { 2 } return 1 end";
+    for rest in ["v = x + g()", "v = -x + g()", "v = t[g()]", "t[1] = g() v = t[1]"] {
+        as_in_lua(&format!("{change} {rest} return {{ v = v }}"));
+    }
+}
+
+#[test]
 fn a_global_never_comes_from_the_previous_point() {
     let points = [[1.0, 5.0], [-1.0, 6.0], [2.0, 7.0]];
     for (text, expected) in [
