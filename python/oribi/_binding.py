@@ -29,12 +29,12 @@ Batch.__module__ = "oribi"
 def to_bindable(value: Any, name: str) -> float | NDArray[np.float64]:
     """A float, or a row-major array of float64, which is the caller's own if that is one."""
     array = unmasked(value, name)
-    return float(array) if array.ndim == 0 else np.require(array, requirements="CA")
+    return float(array) if array.ndim == 0 else np.require(array, requirements=["C", "A"])
 
 
 def to_results(value: Any, count: int) -> NDArray[np.float64]:
     """What a batch function gave, as one value for each of its points."""
-    return np.require(np.broadcast_to(unmasked(value, "result"), count), requirements="CA")
+    return np.require(np.broadcast_to(unmasked(value, "result"), count), requirements=["C", "A"])
 
 
 def unmasked(value: Any, name: str) -> NDArray[np.float64]:

@@ -13,8 +13,9 @@ use std::ops::Range;
 const MAX_SWEEPS: usize = 3;
 /// How many loops' budgets one function may spend.
 const BUDGETS_PER_FUNCTION: usize = 16;
-/// How many times larger the budgets of a specialised function are.
-const SPECIALISED_FACTOR: usize = 12;
+/// How many times larger the budgets of a specialised function are: for each loop, and for all. Most
+/// of what they count is indexing, which folds away.
+const SPECIALISED_FACTORS: [usize; 2] = [20, 5];
 /// What a mathematical function counts for.
 const MATH_WEIGHT: usize = 32;
 
@@ -28,10 +29,11 @@ struct Loop {
 
 pub fn unroll(mut func: Func, context: &Context) -> Func {
     let mut settings = *context.settings;
-    if func.is_specialised {
-        settings.unroll_budget *= SPECIALISED_FACTOR;
-    }
     let mut budget = BUDGETS_PER_FUNCTION * settings.unroll_budget;
+    if func.is_specialised {
+        settings.unroll_budget *= SPECIALISED_FACTORS[0];
+        budget *= SPECIALISED_FACTORS[1];
+    }
     for _ in 0..MAX_SWEEPS {
         let chosen = choose(&func, &settings, &mut budget);
         if chosen.is_empty() {

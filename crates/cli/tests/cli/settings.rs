@@ -34,6 +34,7 @@ fn arrays_come_from_numpy_files() {
 np.save('c.npy', a)
 np.save('fortran.npy', np.asfortranarray(a, '>f4'))
 np.save('complex.npy', a * 1j)
+np.lib.format.write_array_header_1_0(open('huge.npy', 'wb'), dict(descr='<f8', fortran_order=False, shape=(2**20,) * 3))
 open('short.npy', 'wb').write(open('c.npy', 'rb').read()[:-1])",
     );
     let eval = "oribi eval f.oribi --grid i=0:1:2 --set a=@";
@@ -42,6 +43,7 @@ open('short.npy', 'wb').write(open('c.npy', 'rb').read()[:-1])",
     }
     desk.refuses(&format!("{eval}complex.npy"), 1, "complex.npy: error: the array has the type");
     desk.refuses(&format!("{eval}short.npy"), 1, "24 values, but the file ends after 23");
+    desk.refuses(&format!("{eval}huge.npy"), 1, "more than 268435456 values");
     desk.refuses(&format!("{eval}f.oribi"), 1, "f.oribi: error:");
     desk.refuses(&format!("{eval}none.npy"), 1, "cannot read none.npy");
 }
