@@ -8,7 +8,7 @@ use oribi_grid::{Attributes, Axis, Cache, Dialect, Grid, HostArray, Sampler};
 use oribi_ir::Module;
 use oribi_lang::{Declaration, Declared, Interpolation, Kind, Outside, Span};
 use oribi_runtime::with_default_fp;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -61,12 +61,14 @@ impl Grids {
             let variable = declared.variable.as_ref().map_or(&declaration.name, |text| &text.value);
             let folder = Path::new(source.name()).parent().unwrap_or(Path::new(""));
             let (path, key) = (folder.join(&file.value), (&file.value, variable));
-            if !opened.contains_key(&key) {
-                let grid = Grid::open(&path, variable, Attributes::Honoured);
-                let fault = |cause| located(source, ErrorKind::File, file.span, cause);
-                opened.insert(key, grid.map_err(fault)?);
-            }
-            let view = View::of_file(path, &opened[&key], declaration, declared);
+            let fault = |cause| located(source, ErrorKind::File, file.span, cause);
+            let grid = match opened.entry(key) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(Grid::open(&path, variable, Attributes::Honoured).map_err(fault)?)
+                }
+            };
+            let view = View::of_file(path, grid, declaration, declared);
             let fault = |(span, cause)| located(source, ErrorKind::File, span, cause);
             grids.0.insert(position, view.map_err(fault)?);
         }

@@ -123,9 +123,11 @@ impl Contents {
 
     /// Keeps a compact region from being held twice, as pieces and as blocks. Once pieces abound, the
     /// older ones are cut into the blocks of the hull ahead of the points, and dropped. That reads nothing.
+    /// A piece that shares blocks with unread ones waits for them, while such pieces take up little.
     fn use_up_pieces(&mut self, store: &Store) -> Result<(), Error> {
         /// More than a miss usually reads.
-        const MOST_VISITS: usize = 12;
+        const MOST_VISITS: usize = 32;
+        const MOST_WAITING_BYTES: usize = 24 << 20;
         // Decompressing a piece again, when the hull grows, would cost too much.
         let Some(piecing) = store.data.pieces().filter(|piecing| !piecing.is_indivisible) else {
             return Ok(());
@@ -147,7 +149,7 @@ impl Contents {
                     }
                 }
             }
-            if is_spent {
+            if is_spent || self.pieces.bytes > MOST_WAITING_BYTES.max(store.bytes_of(&hull) / 2) {
                 self.pieces.discard(key);
             }
         }
