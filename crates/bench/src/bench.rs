@@ -20,6 +20,9 @@ pub struct Settings {
     /// Measure the .oribi and .impala files of this folder instead of the six kernels
     #[arg(long)]
     pub folder: Option<PathBuf>,
+    /// The .mtx files of this folder are the fixed operands of `matmul` [default: made-up ones]
+    #[arg(long, value_name = "FOLDER")]
+    pub matrices: Option<PathBuf>,
     /// The order of the points [default: random, or with --folder both]
     #[arg(long, value_delimiter = ',')]
     pub order: Vec<Order>,

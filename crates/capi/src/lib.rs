@@ -9,9 +9,13 @@ mod boundary;
 /// cbindgen:ignore
 #[cfg(feature = "easi")]
 mod easi;
+#[cfg(feature = "builder")]
+mod builder;
 mod eval;
 mod grid;
 /// cbindgen:ignore
 mod impalajit;
 mod kernel;
+#[cfg(feature = "builder")]
+mod matmul;
 mod notice;

@@ -72,6 +72,17 @@ fn grids_are_bound() {
 }
 
 #[test]
+fn the_builder_and_the_products_work_as_the_manual_shows() {
+    let manual = include_str!("../../../docs/builder.md");
+    let programs = [include_str!("c/builder.c"), include_str!("c/matmul.c")].concat();
+    for sample in manual.split("```c\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+        assert!(programs.contains(sample), "{sample}");
+    }
+    run(&build("builder", "liboribi.so"));
+    run(&build("matmul", "liboribi.so"));
+}
+
+#[test]
 fn misuse_is_an_error() {
     run(&build("misuse", "liboribi.so"));
 }

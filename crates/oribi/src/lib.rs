@@ -24,6 +24,8 @@
 mod array;
 mod bind;
 mod declaration;
+#[cfg(feature = "builder")]
+pub mod builder;
 mod error;
 mod grids;
 mod kernel;
@@ -32,6 +34,8 @@ mod kernel;
 pub mod model;
 #[cfg(feature = "object")]
 mod object;
+#[cfg(feature = "builder")]
+pub mod matmul;
 mod options;
 mod origin;
 mod source;

@@ -9,7 +9,7 @@ use oribi_opt::{Shape, Traversal};
 
 pub const FRAME_TOO_LARGE: &str = "the function holds too many values at once for machine code";
 const NO_EXECUTABLE_MEMORY: &str = "the system refuses executable memory";
-const UNKNOWN_PROCESSOR: &str = "there is no description of this processor";
+pub const UNKNOWN_PROCESSOR: &str = "there is no description of this processor";
 
 type BatchFn = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize);
 
@@ -45,8 +45,12 @@ pub struct Native {
 impl Native {
     /// The error is the reason to interpret instead.
     pub fn new(func: Func, target: &Target) -> Result<Native, &'static str> {
+        Native::of_expanded(&expand(func, target), target)
+    }
+
+    pub fn of_expanded(func: &Func, target: &Target) -> Result<Native, &'static str> {
         let Code { mut image, text_start, relocations } =
-            oribi_codegen::compile(&expand(func, target), target).map_err(|_| FRAME_TOO_LARGE)?;
+            oribi_codegen::compile(func, target).map_err(|_| FRAME_TOO_LARGE)?;
         for (offset, callee) in relocations {
             image[offset..][..8].copy_from_slice(&libm::address(callee).to_ne_bytes());
         }

@@ -3,10 +3,12 @@
 
 mod compiled;
 mod lua;
+mod products;
 mod tcc;
 
 pub use compiled::Compiled;
 pub use lua::Lua;
+pub use products::{TripleLoop, Xsmm};
 pub use tcc::Tcc;
 
 use anyhow::{Context, Result, ensure};

@@ -5,6 +5,7 @@ mod call;
 mod compile;
 mod grids;
 mod language;
+mod matmul;
 mod memory;
 mod model;
 mod scalar;
@@ -39,4 +40,5 @@ pub const SECTIONS: &[Section] = &[
     language::FLOATS,
     grids::SECTION,
     specialise::SECTION,
+    matmul::SECTION,
 ];

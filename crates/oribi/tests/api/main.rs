@@ -4,6 +4,8 @@
 mod binding;
 mod faults;
 mod grids;
+#[cfg(feature = "builder")]
+mod compilettes;
 mod layouts;
 mod limits;
 mod models;

@@ -1,0 +1,6 @@
+//! The builder and the matrix products.
+
+mod misuse;
+mod products;
+mod rig;
+mod steps;
