@@ -29,6 +29,9 @@ impl Allocator<'_> {
             }
         }
 
+        if !self.regions.is_empty() && inst.result != VReg::NONE {
+            self.inherit_hint(inst);
+        }
         let (form_number, form) = self.cheapest_form(inst, opcode, in_memory);
         let folded = form.memory.map(|memory| usize::from(memory.input));
         let memory = folded.and_then(|number| self.state.value(inst.inputs[number]).home);
@@ -62,6 +65,23 @@ impl Allocator<'_> {
         self.execute(form_number, result, inputs, memory);
         self.finish_reads(at..at + 1);
         self.define(inst.result, result);
+    }
+
+    /// A result takes over the register of a carry that ends in it, and hands that on in turn. So a sum
+    /// stays in place all the way round its loop, and the back edge moves nothing.
+    #[inline]
+    fn inherit_hint(&mut self, inst: &MInst) {
+        for (_, input) in inst.reads() {
+            let value = self.state.value(input);
+            if value.hint != Reg::NONE
+                && value.hint == value.register
+                && self.ends_here(input)
+                && value.class == self.class(inst.result)
+                && self.state.hint(inst.result) == Reg::NONE
+            {
+                self.state.value_mut(inst.result).hint = value.register;
+            }
+        }
     }
 
     #[inline]

@@ -571,397 +571,399 @@ static RULES: [[&[Rule]; Op::ALL.len()]; 11] = [
       rule(&[Capture(0, 4), Capture(1, 3), Capture(2, 3)], &[step(135, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 1)], &[step(159, &[Slot(0)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6)], &[step(159, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 1)], &[step(160, &[Slot(0)])]),
     ]),
     (UnpackLow, &[
-      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(160, &[Slot(0)])])),
-      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(161, &[Slot(0)])])),
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(161, &[Slot(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(162, &[Slot(0)])])),
     ]),
     (UnpackHigh, &[
-      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(162, &[Slot(0)]), step(163, &[Earlier(0)])])),
-      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(162, &[Slot(0)]), step(164, &[Earlier(0)])])),
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(163, &[Slot(0)]), step(164, &[Earlier(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(163, &[Slot(0)]), step(165, &[Earlier(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_6)], &[step(165, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(166, &[Slot(0), Slot(1)])]),
     ]),
     (LoadMasked, &[
-      rule(&[Address(0, MODE_6), Node(Lt, 4), Capture(2, 3), Bits(0x0)], &[step(166, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_6), Capture(2, 4)], &[step(166, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Node(Lt, 4), Capture(2, 3), Bits(0x0)], &[step(167, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 4)], &[step(167, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Gather, &[
-      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(167, &[Slot(1)]), step(168, &[Slot(2), Slot(0), Earlier(0), Slot(2)])]),
+      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(168, &[Slot(1)]), step(169, &[Slot(2), Slot(0), Earlier(0), Slot(2)])]),
     ]),
   ]),
   // vector_mask
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(169, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(169, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(170, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(170, &[Slot(2), Slot(0), Slot(1)])]),
       rule(&[Capture(0, 3), Capture(1, 3)], &[step(134, &[Slot(0), Slot(1)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(170, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(170, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(171, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(171, &[Slot(2), Slot(0), Slot(1)])]),
       rule(&[Capture(0, 3), Capture(1, 3)], &[step(133, &[Slot(0), Slot(1)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(171, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(172, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(173, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(172, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(173, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(174, &[Slot(0), Slot(1)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(174, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(175, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(176, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(175, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(176, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(177, &[Slot(0), Slot(1)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(177, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(177, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(178, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(178, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(178, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(179, &[Slot(0), Slot(1)])]),
     ]),
     (Lt, &[
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(179, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(180, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(180, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(181, &[Slot(1), Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(181, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(181, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(182, &[Slot(0), Slot(1)])]),
-    ]),
-    (Or, &[
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(182, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(182, &[Slot(1), Slot(0)])]),
       rule(&[Capture(0, 4), Capture(1, 4)], &[step(183, &[Slot(0), Slot(1)])]),
     ]),
-    (Xor, &[
+    (Or, &[
       rule(&[Capture(0, 4), Capture(1, 4)], &[step(184, &[Slot(0), Slot(1)])]),
     ]),
+    (Xor, &[
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(185, &[Slot(0), Slot(1)])]),
+    ]),
     (Not, &[
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(185, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(186, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4)], &[step(178, &[Slot(0), Constant(3, 0x0)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(186, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(187, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4)], &[step(179, &[Slot(0), Constant(3, 0x0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 4), Capture(0, 3), Bits(0x0), Capture(1, 4), Capture(2, 4)], &[step(187, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(187, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(187, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Bits(0x0), Capture(1, 4), Capture(2, 4)], &[step(188, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(188, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(188, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 2)], &[step(188, &[Slot(0)])]),
+      rule(&[Capture(0, 2)], &[step(189, &[Slot(0)])]),
     ]),
   ]),
   // scalar32
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(189, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(189, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(190, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(190, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(190, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(191, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(191, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(192, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(192, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(193, &[Slot(0), Slot(1)])]),
     ]),
     (FMul, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(193, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(193, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(194, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(194, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(194, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(195, &[Slot(0), Slot(1)])]),
     ]),
     (FDiv, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(195, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(196, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(196, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(197, &[Slot(0), Slot(1)])]),
     ]),
     (Sqrt, &[
-      rule(&[Capture(0, 5)], &[step(197, &[Slot(0)])]),
+      rule(&[Capture(0, 5)], &[step(198, &[Slot(0)])]),
     ]),
     (Fma, &[
-      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(198, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(198, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(199, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(200, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Capture(2, 5)], &[step(200, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6), Capture(3, 5)], &[step(201, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5), Capture(3, 5)], &[step(201, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5), Node(Load, 5), Address(2, MODE_6)], &[step(202, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(203, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(199, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(199, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(200, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(201, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Capture(2, 5)], &[step(201, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6), Capture(3, 5)], &[step(202, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5), Capture(3, 5)], &[step(202, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(Load, 5), Address(2, MODE_6)], &[step(203, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(204, &[Slot(0), Slot(2), Slot(1)])]),
     ]),
     (FNeg, &[
-      rule(&[Capture(0, 5)], &[step(204, &[Slot(0), Constant(5, 0x80000000)])]),
+      rule(&[Capture(0, 5)], &[step(205, &[Slot(0), Constant(5, 0x80000000)])]),
     ]),
     (FAbs, &[
-      rule(&[Capture(0, 5)], &[step(205, &[Slot(0), Constant(5, 0x7fffffff)])]),
+      rule(&[Capture(0, 5)], &[step(206, &[Slot(0), Constant(5, 0x7fffffff)])]),
     ]),
     (FMin, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(1), Slot(0)]), step(98, &[Slot(1), Slot(1)]), step(101, &[Slot(0), Slot(1)]), step(95, &[Slot(0), Slot(1)]), step(206, &[Earlier(2), Earlier(0), Earlier(3)]), step(207, &[Earlier(1), Earlier(4)]), step(206, &[Slot(1), Slot(0), Earlier(5)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(1), Slot(0)]), step(98, &[Slot(1), Slot(1)]), step(101, &[Slot(0), Slot(1)]), step(95, &[Slot(0), Slot(1)]), step(207, &[Earlier(2), Earlier(0), Earlier(3)]), step(208, &[Earlier(1), Earlier(4)]), step(207, &[Slot(1), Slot(0), Earlier(5)])]),
     ]),
     (FMax, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(0), Slot(1)]), step(98, &[Slot(1), Slot(1)]), step(101, &[Slot(1), Slot(0)]), step(95, &[Slot(0), Slot(1)]), step(206, &[Earlier(2), Earlier(0), Earlier(3)]), step(207, &[Earlier(1), Earlier(4)]), step(206, &[Slot(1), Slot(0), Earlier(5)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(108, &[Slot(0), Slot(1)]), step(98, &[Slot(1), Slot(1)]), step(101, &[Slot(1), Slot(0)]), step(95, &[Slot(0), Slot(1)]), step(207, &[Earlier(2), Earlier(0), Earlier(3)]), step(208, &[Earlier(1), Earlier(4)]), step(207, &[Slot(1), Slot(0), Earlier(5)])]),
     ]),
     (Floor, &[
-      rule(&[Capture(0, 5)], &[step(208, &[Slot(0)])]),
-    ]),
-    (Ceil, &[
       rule(&[Capture(0, 5)], &[step(209, &[Slot(0)])]),
     ]),
-    (Trunc, &[
+    (Ceil, &[
       rule(&[Capture(0, 5)], &[step(210, &[Slot(0)])]),
     ]),
-    (Rint, &[
+    (Trunc, &[
       rule(&[Capture(0, 5)], &[step(211, &[Slot(0)])]),
     ]),
+    (Rint, &[
+      rule(&[Capture(0, 5)], &[step(212, &[Slot(0)])]),
+    ]),
     (Mantissa, &[
-      rule(&[Capture(0, 5)], &[step(205, &[Slot(0), Constant(5, 0x7fffff)]), step(207, &[Constant(5, 0x3f800000), Earlier(0)])]),
+      rule(&[Capture(0, 5)], &[step(206, &[Slot(0), Constant(5, 0x7fffff)]), step(208, &[Constant(5, 0x3f800000), Earlier(0)])]),
     ]),
     (Add, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(212, &[Slot(0), Slot(1)])]),
-    ]),
-    (Sub, &[
       rule(&[Capture(0, 5), Capture(1, 5)], &[step(213, &[Slot(0), Slot(1)])]),
     ]),
-    (Mul, &[
+    (Sub, &[
       rule(&[Capture(0, 5), Capture(1, 5)], &[step(214, &[Slot(0), Slot(1)])]),
     ]),
-    (Shl, &[
-      rule(&[Capture(0, 5), Imm(0, 31)], &[step(215, &[Slot(0)])]),
+    (Mul, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(215, &[Slot(0), Slot(1)])]),
     ]),
-    (Shr, &[
+    (Shl, &[
       rule(&[Capture(0, 5), Imm(0, 31)], &[step(216, &[Slot(0)])]),
     ]),
-    (Sar, &[
+    (Shr, &[
       rule(&[Capture(0, 5), Imm(0, 31)], &[step(217, &[Slot(0)])]),
     ]),
+    (Sar, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(218, &[Slot(0)])]),
+    ]),
     (And, &[
-      rule(&[Node(Not, 5), Capture(0, 5), Capture(1, 5)], &[step(218, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(Not, 5), Capture(1, 5)], &[step(218, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(205, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 5), Capture(0, 5), Capture(1, 5)], &[step(219, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Not, 5), Capture(1, 5)], &[step(219, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(206, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(207, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(208, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(204, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(205, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 5)], &[step(218, &[Slot(0), Constant(5, 0xffffffff)])]),
+      rule(&[Capture(0, 5)], &[step(219, &[Slot(0), Constant(5, 0xffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 2), Capture(0, 5), Bits(0x0), Capture(1, 5), Capture(2, 5)], &[step(206, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(219, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(219, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 5), Bits(0x0), Capture(1, 5), Capture(2, 5)], &[step(207, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(220, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(220, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (ToInt, &[
-      rule(&[Capture(0, 5)], &[step(220, &[Slot(0)]), step(221, &[Earlier(0)])]),
+      rule(&[Capture(0, 5)], &[step(221, &[Slot(0)]), step(222, &[Earlier(0)])]),
     ]),
     (ToFloat, &[
-      rule(&[Capture(0, 5)], &[step(92, &[Slot(0)]), step(25, &[Earlier(0)]), step(222, &[Slot(0), Earlier(1)])]),
+      rule(&[Capture(0, 5)], &[step(92, &[Slot(0)]), step(25, &[Earlier(0)]), step(223, &[Slot(0), Earlier(1)])]),
     ]),
     (Convert, &[
-      giving(Elem::F32, rule(&[Capture(0, 1)], &[step(223, &[Slot(0)])])),
-      giving(Elem::I32, rule(&[Capture(0, 1)], &[step(224, &[Slot(0)])])),
+      giving(Elem::F32, rule(&[Capture(0, 1)], &[step(224, &[Slot(0)])])),
+      giving(Elem::I32, rule(&[Capture(0, 1)], &[step(225, &[Slot(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_6)], &[step(225, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(226, &[Slot(0), Slot(1)])]),
     ]),
   ]),
   // vector32
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(226, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(226, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(227, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(227, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(227, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(228, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(228, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(229, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(229, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(230, &[Slot(0), Slot(1)])]),
     ]),
     (FMul, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(230, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(230, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(231, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(231, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(231, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(232, &[Slot(0), Slot(1)])]),
     ]),
     (FDiv, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(232, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(233, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(233, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(234, &[Slot(0), Slot(1)])]),
     ]),
     (Sqrt, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(234, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(235, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(235, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(236, &[Slot(0)])]),
     ]),
     (Fma, &[
-      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(236, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(236, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(237, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(238, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Capture(2, 6)], &[step(238, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(239, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(239, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(240, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(241, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(237, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(237, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(238, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(239, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Capture(2, 6)], &[step(239, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(240, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(240, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(241, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(242, &[Slot(0), Slot(2), Slot(1)])]),
     ]),
     (FNeg, &[
-      rule(&[Capture(0, 6)], &[step(242, &[Slot(0), Constant(6, 0x80000000)])]),
+      rule(&[Capture(0, 6)], &[step(243, &[Slot(0), Constant(6, 0x80000000)])]),
     ]),
     (FAbs, &[
-      rule(&[Capture(0, 6)], &[step(243, &[Slot(0), Constant(6, 0x7fffffff)])]),
+      rule(&[Capture(0, 6)], &[step(244, &[Slot(0), Constant(6, 0x7fffffff)])]),
     ]),
     (FMin, &[
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(244, &[Slot(0), Slot(1)]), step(245, &[Slot(1), Slot(1)]), step(246, &[Slot(0), Slot(1)]), step(243, &[Slot(0), Earlier(2)]), step(247, &[Earlier(0), Slot(0), Earlier(1)]), step(248, &[Earlier(3), Earlier(4)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(245, &[Slot(0), Slot(1)]), step(246, &[Slot(1), Slot(1)]), step(247, &[Slot(0), Slot(1)]), step(244, &[Slot(0), Earlier(2)]), step(248, &[Earlier(0), Slot(0), Earlier(1)]), step(249, &[Earlier(3), Earlier(4)])]),
     ]),
     (FMax, &[
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(249, &[Slot(0), Slot(1)]), step(245, &[Slot(1), Slot(1)]), step(250, &[Slot(0), Slot(1)]), step(248, &[Slot(0), Earlier(2)]), step(247, &[Earlier(0), Slot(0), Earlier(1)]), step(243, &[Earlier(3), Earlier(4)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(250, &[Slot(0), Slot(1)]), step(246, &[Slot(1), Slot(1)]), step(251, &[Slot(0), Slot(1)]), step(249, &[Slot(0), Earlier(2)]), step(248, &[Earlier(0), Slot(0), Earlier(1)]), step(244, &[Earlier(3), Earlier(4)])]),
     ]),
     (Floor, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(251, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(252, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(252, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(253, &[Slot(0)])]),
     ]),
     (Ceil, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(253, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(254, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(254, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(255, &[Slot(0)])]),
     ]),
     (Trunc, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(255, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(256, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(256, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(257, &[Slot(0)])]),
     ]),
     (Rint, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(257, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(258, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(258, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(259, &[Slot(0)])]),
     ]),
     (Mantissa, &[
-      rule(&[Capture(0, 6)], &[step(243, &[Slot(0), Constant(6, 0x7fffff)]), step(248, &[Constant(6, 0x3f800000), Earlier(0)])]),
+      rule(&[Capture(0, 6)], &[step(244, &[Slot(0), Constant(6, 0x7fffff)]), step(249, &[Constant(6, 0x3f800000), Earlier(0)])]),
     ]),
     (Add, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(259, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(259, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(260, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(260, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(260, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(261, &[Slot(0), Slot(1)])]),
     ]),
     (Sub, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(261, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(262, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(262, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(263, &[Slot(0), Slot(1)])]),
     ]),
     (Mul, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(263, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(263, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(264, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(264, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(264, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(265, &[Slot(0), Slot(1)])]),
     ]),
     (Shl, &[
-      rule(&[Capture(0, 6), Imm(0, 31)], &[step(265, &[Slot(0)])]),
-    ]),
-    (Shr, &[
       rule(&[Capture(0, 6), Imm(0, 31)], &[step(266, &[Slot(0)])]),
     ]),
-    (Sar, &[
+    (Shr, &[
       rule(&[Capture(0, 6), Imm(0, 31)], &[step(267, &[Slot(0)])]),
     ]),
-    (And, &[
-      rule(&[Node(Not, 6), Capture(0, 6), Capture(1, 6)], &[step(268, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Not, 6), Capture(1, 6)], &[step(268, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(269, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(269, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(243, &[Slot(0), Slot(1)])]),
+    (Sar, &[
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(268, &[Slot(0)])]),
     ]),
-    (Or, &[
+    (And, &[
+      rule(&[Node(Not, 6), Capture(0, 6), Capture(1, 6)], &[step(269, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Not, 6), Capture(1, 6)], &[step(269, &[Slot(1), Slot(0)])]),
       rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(270, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(270, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(248, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(244, &[Slot(0), Slot(1)])]),
     ]),
-    (Xor, &[
+    (Or, &[
       rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(271, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(271, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(242, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(249, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(272, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(272, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(243, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 6)], &[step(268, &[Slot(0), Constant(7, 0x1)])]),
+      rule(&[Capture(0, 6)], &[step(269, &[Slot(0), Constant(7, 0x1)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 7), Capture(0, 6), Bits(0x0), Capture(1, 6), Capture(2, 6)], &[step(247, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(0), Same(1)], &[step(244, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(1), Same(0)], &[step(249, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(247, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(247, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 7), Capture(0, 6), Bits(0x0), Capture(1, 6), Capture(2, 6)], &[step(248, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(0), Same(1)], &[step(245, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(1), Same(0)], &[step(250, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(248, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(248, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (ToInt, &[
-      rule(&[Capture(0, 6)], &[step(272, &[Slot(0)])]),
+      rule(&[Capture(0, 6)], &[step(273, &[Slot(0)])]),
     ]),
     (ToFloat, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(273, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(274, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(274, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(275, &[Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 5)], &[step(275, &[Slot(0)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6)], &[step(276, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5)], &[step(277, &[Slot(0)])]),
     ]),
     (Permute, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(276, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(277, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(278, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(279, &[Slot(0), Slot(1)])]),
     ]),
     (Permute2, &[
-      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(277, &[Slot(0), Slot(1)]), step(277, &[Slot(0), Slot(2)]), step(243, &[Slot(0), Constant(6, 0x8)]), step(278, &[Constant(6, 0x8), Earlier(2)]), step(247, &[Earlier(1), Earlier(0), Earlier(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(279, &[Slot(0), Slot(1)]), step(279, &[Slot(0), Slot(2)]), step(244, &[Slot(0), Constant(6, 0x8)]), step(280, &[Constant(6, 0x8), Earlier(2)]), step(248, &[Earlier(1), Earlier(0), Earlier(3)])]),
     ]),
     (Pack, &[
-      giving(Elem::F32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(279, &[Slot(0)]), step(279, &[Slot(1)]), step(280, &[Earlier(0), Earlier(1)])])),
-      giving(Elem::I32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(281, &[Slot(0)]), step(281, &[Slot(1)]), step(282, &[Earlier(0)]), step(282, &[Earlier(1)]), step(280, &[Earlier(2), Earlier(3)])])),
+      giving(Elem::F32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(281, &[Slot(0)]), step(281, &[Slot(1)]), step(282, &[Earlier(0), Earlier(1)])])),
+      giving(Elem::I32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(283, &[Slot(0)]), step(283, &[Slot(1)]), step(284, &[Earlier(0)]), step(284, &[Earlier(1)]), step(282, &[Earlier(2), Earlier(3)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_6)], &[step(283, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(285, &[Slot(0), Slot(1)])]),
     ]),
     (LoadMasked, &[
-      rule(&[Address(0, MODE_6), Node(Lt, 7), Capture(2, 6), Bits(0x0)], &[step(284, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Address(0, MODE_6), Capture(2, 7)], &[step(284, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Node(Lt, 7), Capture(2, 6), Bits(0x0)], &[step(286, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 7)], &[step(286, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Gather, &[
-      rule(&[Capture(0, 0), Capture(1, 6), Capture(2, 7)], &[step(285, &[Slot(1)]), step(286, &[Slot(2), Slot(0), Earlier(0), Slot(2)])]),
+      rule(&[Capture(0, 0), Capture(1, 6), Capture(2, 7)], &[step(287, &[Slot(1)]), step(288, &[Slot(2), Slot(0), Earlier(0), Slot(2)])]),
     ]),
   ]),
   // vector_mask32
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(287, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(287, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(246, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(289, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(289, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(247, &[Slot(0), Slot(1)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(288, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(288, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(245, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(290, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(290, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(246, &[Slot(0), Slot(1)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(289, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(290, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(291, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(291, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(292, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(293, &[Slot(0), Slot(1)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(292, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(293, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(294, &[Slot(0), Slot(1)])]),
-    ]),
-    (Eq, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(295, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(294, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(295, &[Slot(2), Slot(0), Slot(1)])]),
       rule(&[Capture(0, 6), Capture(1, 6)], &[step(296, &[Slot(0), Slot(1)])]),
     ]),
-    (Lt, &[
+    (Eq, &[
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(297, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(297, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(278, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(298, &[Slot(0), Slot(1)])]),
+    ]),
+    (Lt, &[
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(299, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(280, &[Slot(1), Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7)], &[step(298, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 7), Node(Not, 7), Capture(1, 7)], &[step(298, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 7), Capture(1, 7)], &[step(299, &[Slot(0), Slot(1)])]),
-    ]),
-    (Or, &[
-      rule(&[Capture(0, 7), Capture(1, 7)], &[step(300, &[Slot(0), Slot(1)])]),
-    ]),
-    (Xor, &[
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7)], &[step(300, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Capture(1, 7)], &[step(300, &[Slot(1), Slot(0)])]),
       rule(&[Capture(0, 7), Capture(1, 7)], &[step(301, &[Slot(0), Slot(1)])]),
     ]),
+    (Or, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(302, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(303, &[Slot(0), Slot(1)])]),
+    ]),
     (Not, &[
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6)], &[step(302, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6)], &[step(303, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 7)], &[step(296, &[Slot(0), Constant(7, 0x0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6)], &[step(304, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6)], &[step(305, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7)], &[step(298, &[Slot(0), Constant(7, 0x0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 7), Capture(0, 6), Bits(0x0), Capture(1, 7), Capture(2, 7)], &[step(304, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(304, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(304, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 7), Capture(0, 6), Bits(0x0), Capture(1, 7), Capture(2, 7)], &[step(306, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(306, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(306, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 2)], &[step(224, &[Slot(0)]), step(305, &[Earlier(0)])]),
+      rule(&[Capture(0, 2)], &[step(225, &[Slot(0)]), step(307, &[Earlier(0)])]),
     ]),
   ]),
   // half_vector
@@ -975,7 +977,7 @@ static RULES: [[&[Rule]; Op::ALL.len()]; 11] = [
   ]),
 ];
 
-static OPCODES: [Opcode; 306] = [
+static OPCODES: [Opcode; 308] = [
   // 0: lea %r, [%a + 2*%b]
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x8d, Reg::Slot(5), 6, Indexed(0, 1, 1), End), None, None),
@@ -1799,189 +1801,193 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
   // 159: vbroadcastsd %r, %a
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 160: vbroadcastsd %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 160: vcvtps2pd %r, xmm%a_number
+  // 161: vcvtps2pd %r, xmm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 161: vpmovsxdq %r, xmm%a_number
+  // 162: vpmovsxdq %r, xmm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 162: vextractf128 %r, %a, 1
+  // 163: vextractf128 %r, %a, 1
   opcode(Some(8), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x19, Reg::Slot(0), 6, Direct(5), Byte(1)), None, None),
   ]),
-  // 163: vcvtps2pd %r, xmm%a_number
+  // 164: vcvtps2pd %r, xmm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 164: vpmovsxdq %r, xmm%a_number
+  // 165: vpmovsxdq %r, xmm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 165: vmovups %r, %m
+  // 166: vmovups %r, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 166: vmaskmovpd %r, %k, %m
+  // 167: vmaskmovpd %r, %k, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Vex(226, 125), 0x2d, Reg::Slot(5), 2, Memory, End), None, None),
   ]),
-  // 167: vmovaps %r, %a
+  // 168: vmovaps %r, %a
   opcode(Some(9), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 168: vgatherqpd %r, [%p + 8*%n], %k
+  // 169: vgatherqpd %r, [%p + 8*%n], %k
   opcode(Some(3), None, 0b1100, None, &[
     form(x86(Vex(226, 253), 0x93, Reg::Slot(5), 3, Indexed(1, 2, 3), End), Some(0), None),
   ]),
-  // 169: vcmppd %r, %a, %b, 0x00
+  // 170: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 170: vcmppd %r, %a, %b, 0x04
+  // 171: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 171: vcmppd %r, %a, %b, 0x11
+  // 172: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 172: vcmppd %r, %a, %b, 0x1e
+  // 173: vcmppd %r, %a, %b, 0x1e
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 173: vcmppd %r, %a, %b, 0x11
+  // 174: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 32, false)),
   ]),
-  // 174: vcmppd %r, %a, %b, 0x12
+  // 175: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 175: vcmppd %r, %a, %b, 0x1d
+  // 176: vcmppd %r, %a, %b, 0x1d
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 176: vcmppd %r, %a, %b, 0x12
+  // 177: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 32, false)),
   ]),
-  // 177: vpcmpeqq %r, %a, %b
+  // 178: vpcmpeqq %r, %a, %b
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 178: vpcmpeqq %r, %a, %b
+  // 179: vpcmpeqq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(226, 125), 0x29, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 179: vpcmpgtq %r, %a, %b
+  // 180: vpcmpgtq %r, %a, %b
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Vex(226, 125), 0x37, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 180: vpcmpgtq %r, %a, %b
+  // 181: vpcmpgtq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x37, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x37, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 181: vandnpd %r, %a, %b
+  // 182: vandnpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 182: vandpd %r, %a, %b
+  // 183: vandpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 183: vorpd %r, %a, %b
+  // 184: vorpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 184: vxorpd %r, %a, %b
+  // 185: vxorpd %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 185: vcmppd %r, %a, %b, 0x15
+  // 186: vcmppd %r, %a, %b, 0x15
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 32, false)),
   ]),
-  // 186: vcmppd %r, %a, %b, 0x16
+  // 187: vcmppd %r, %a, %b, 0x16
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 32, false)),
   ]),
-  // 187: vblendvpd %r, %a, %b, %c
+  // 188: vblendvpd %r, %a, %b, %c
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x4b, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 125), 0x4b, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
   ]),
-  // 188: vbroadcastsd %r, %a
+  // 189: vbroadcastsd %r, %a
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(226, 125), 0x19, Reg::Slot(5), 6, Memory, End), None, reads(0, 8, false)),
   ]),
-  // 189: vaddss %r, %a, %b
+  // 190: vaddss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 190: vaddss %r, %a, %b
+  // 191: vaddss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
   ]),
-  // 191: vsubss %r, %a, %b
+  // 192: vsubss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 192: vsubss %r, %a, %b
+  // 193: vsubss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
   ]),
-  // 193: vmulss %r, %a, %b
+  // 194: vmulss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 194: vmulss %r, %a, %b
+  // 195: vmulss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
   ]),
-  // 195: vdivss %r, %a, %b
+  // 196: vdivss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 196: vdivss %r, %a, %b
+  // 197: vdivss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
   ]),
-  // 197: vsqrtss %r, %a, %a
+  // 198: vsqrtss %r, %a, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x51, Reg::Slot(5), 0, Direct(0), End), None, None),
   ]),
-  // 198: vfnmsub132ss %r, %b, %c
+  // 199: vfnmsub132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -1993,7 +1999,7 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 199: vfmsub132ss %r, %b, %c
+  // 200: vfmsub132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2005,7 +2011,7 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 200: vfnmadd132ss %r, %b, %c
+  // 201: vfnmadd132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2017,17 +2023,17 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 201: vfmadd132ss %r, %b, %c
+  // 202: vfmadd132ss %r, %b, %c
   opcode(Some(5), Some(2), 0b0, None, &[
     form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 202: vfmadd213ss %r, %b, %c
+  // 203: vfmadd213ss %r, %b, %c
   opcode(Some(5), Some(2), 0b0, None, &[
     form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 203: vfmadd132ss %r, %b, %c
+  // 204: vfmadd132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2039,156 +2045,156 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 204: vxorps %r, %a, %b
+  // 205: vxorps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 205: vandps %r, %a, %b
+  // 206: vandps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 206: vblendvps %r, %a, %b, %c
+  // 207: vblendvps %r, %a, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 207: vorps %r, %a, %b
+  // 208: vorps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 208: vroundss %r, %a, %a, 0x09
+  // 209: vroundss %r, %a, %a, 0x09
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(9)), None, None),
   ]),
-  // 209: vroundss %r, %a, %a, 0x0a
+  // 210: vroundss %r, %a, %a, 0x0a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(10)), None, None),
   ]),
-  // 210: vroundss %r, %a, %a, 0x0b
+  // 211: vroundss %r, %a, %a, 0x0b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(11)), None, None),
   ]),
-  // 211: vroundss %r, %a, %a, 0x08
+  // 212: vroundss %r, %a, %a, 0x08
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(8)), None, None),
   ]),
-  // 212: vpaddd %r, %a, %b
+  // 213: vpaddd %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 213: vpsubd %r, %a, %b
+  // 214: vpsubd %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 214: vpmulld %r, %a, %b
+  // 215: vpmulld %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 215: vpslld %r, %a, %n
+  // 216: vpslld %r, %a, %n
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
   ]),
-  // 216: vpsrld %r, %a, %n
+  // 217: vpsrld %r, %a, %n
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
   ]),
-  // 217: vpsrad %r, %a, %n
+  // 218: vpsrad %r, %a, %n
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
   ]),
-  // 218: vandnps %r, %a, %b
+  // 219: vandnps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 219: vblendvps %r, %a, %b, %c
+  // 220: vblendvps %r, %a, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 220: vcvttss2si %r, %a
+  // 221: vcvttss2si %r, %a
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Vex(225, 250), 0x2c, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 221: vmovq %r, %a
+  // 222: vmovq %r, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 222: vcvtsi2ss %r, %upper, %a
+  // 223: vcvtsi2ss %r, %upper, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 250), 0x2a, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 223: vcvtsd2ss %r, %a, %a
+  // 224: vcvtsd2ss %r, %a, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x5a, Reg::Slot(5), 0, Direct(0), End), None, None),
   ]),
-  // 224: vmovaps %r, %a
+  // 225: vmovaps %r, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 225: vmovss %r, %m
+  // 226: vmovss %r, %m
   opcode(Some(5), Some(0), 0b0, None, &[
     form(x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 226: vaddps %r, %a, %b
+  // 227: vaddps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 227: vaddps %r, %a, %b
+  // 228: vaddps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 228: vsubps %r, %a, %b
+  // 229: vsubps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 229: vsubps %r, %a, %b
+  // 230: vsubps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 230: vmulps %r, %a, %b
+  // 231: vmulps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 231: vmulps %r, %a, %b
+  // 232: vmulps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 232: vdivps %r, %a, %b
+  // 233: vdivps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 233: vdivps %r, %a, %b
+  // 234: vdivps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 234: vsqrtps %r, %a
+  // 235: vsqrtps %r, %a
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(225, 124), 0x51, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 235: vsqrtps %r, %a
+  // 236: vsqrtps %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(225, 124), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 236: vfnmsub132ps %r, %b, %c
+  // 237: vfnmsub132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x9e, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 125), 0x9e, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2200,7 +2206,7 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 125), 0xbe, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 125), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 237: vfmsub132ps %r, %b, %c
+  // 238: vfmsub132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x9a, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 125), 0x9a, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2212,7 +2218,7 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 125), 0xba, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 125), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 238: vfnmadd132ps %r, %b, %c
+  // 239: vfnmadd132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x9c, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 125), 0x9c, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2224,17 +2230,17 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 125), 0xbc, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 125), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 239: vfmadd132ps %r, %b, %c
+  // 240: vfmadd132ps %r, %b, %c
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 240: vfmadd213ps %r, %b, %c
+  // 241: vfmadd213ps %r, %b, %c
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Vex(226, 125), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 125), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 241: vfmadd132ps %r, %b, %c
+  // 242: vfmadd132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 125), 0x98, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2246,307 +2252,311 @@ static OPCODES: [Opcode; 306] = [
     form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 32, false)),
     form(x86(Vex(226, 125), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 32, false)),
   ]),
-  // 242: vxorps %r, %a, %b
+  // 243: vxorps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 243: vandps %r, %a, %b
+  // 244: vandps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 244: vminps %r, %a, %b
+  // 245: vminps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5d, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 245: vcmpps %r, %a, %b, 0x04
+  // 246: vcmpps %r, %a, %b, 0x04
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 32, false)),
   ]),
-  // 246: vcmpps %r, %a, %b, 0x00
+  // 247: vcmpps %r, %a, %b, 0x00
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 32, false)),
   ]),
-  // 247: vblendvps %r, %a, %b, %c
+  // 248: vblendvps %r, %a, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
   ]),
-  // 248: vorps %r, %a, %b
+  // 249: vorps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 249: vmaxps %r, %a, %b
+  // 250: vmaxps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5f, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 250: vcmpps %r, %a, %b, 0x04
+  // 251: vcmpps %r, %a, %b, 0x04
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 32, false)),
   ]),
-  // 251: vroundps %r, %a, 0x09
+  // 252: vroundps %r, %a, 0x09
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
   ]),
-  // 252: vroundps %r, %a, 0x09
+  // 253: vroundps %r, %a, 0x09
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(9)), None, None),
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 32, false)),
   ]),
-  // 253: vroundps %r, %a, 0x0a
+  // 254: vroundps %r, %a, 0x0a
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
   ]),
-  // 254: vroundps %r, %a, 0x0a
+  // 255: vroundps %r, %a, 0x0a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(10)), None, None),
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 32, false)),
   ]),
-  // 255: vroundps %r, %a, 0x0b
+  // 256: vroundps %r, %a, 0x0b
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
   ]),
-  // 256: vroundps %r, %a, 0x0b
+  // 257: vroundps %r, %a, 0x0b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(11)), None, None),
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 32, false)),
   ]),
-  // 257: vroundps %r, %a, 0x08
+  // 258: vroundps %r, %a, 0x08
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
   ]),
-  // 258: vroundps %r, %a, 0x08
+  // 259: vroundps %r, %a, 0x08
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
     form(x86(Vex(227, 125), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 32, false)),
   ]),
-  // 259: vpaddd %r, %a, %b
+  // 260: vpaddd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 260: vpaddd %r, %a, %b
+  // 261: vpaddd %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 261: vpsubd %r, %a, %b
+  // 262: vpsubd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0xfa, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 262: vpsubd %r, %a, %b
+  // 263: vpsubd %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 263: vpmulld %r, %a, %b
+  // 264: vpmulld %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 264: vpmulld %r, %a, %b
+  // 265: vpmulld %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(226, 125), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 265: vpslld %r, %a, %n
+  // 266: vpslld %r, %a, %n
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
   ]),
-  // 266: vpsrld %r, %a, %n
+  // 267: vpsrld %r, %a, %n
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
   ]),
-  // 267: vpsrad %r, %a, %n
+  // 268: vpsrad %r, %a, %n
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
   ]),
-  // 268: vandnps %r, %a, %b
+  // 269: vandnps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 269: vandps %r, %a, %b
+  // 270: vandps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 270: vorps %r, %a, %b
+  // 271: vorps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 271: vxorps %r, %a, %b
+  // 272: vxorps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 272: vcvttps2dq %r, %a
+  // 273: vcvttps2dq %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 126), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(225, 126), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 273: vcvtdq2ps %r, %a
+  // 274: vcvtdq2ps %r, %a
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(225, 124), 0x5b, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 274: vcvtdq2ps %r, %a
+  // 275: vcvtdq2ps %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(225, 124), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 275: vbroadcastss %r, %a
+  // 276: vbroadcastss %r, %a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 277: vbroadcastss %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, false)),
   ]),
-  // 276: vpermps %r, %n, %a
+  // 278: vpermps %r, %n, %a
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Vex(226, 125), 0x16, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 277: vpermps %r, %n, %a
+  // 279: vpermps %r, %n, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x16, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 125), 0x16, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 278: vpcmpgtd %r, %a, %b
+  // 280: vpcmpgtd %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x66, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x66, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 279: vcvtpd2ps %r, %a
+  // 281: vcvtpd2ps %r, %a
   opcode(Some(8), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 280: vinsertf128 %r, ymm%a_number, %b, 1
+  // 282: vinsertf128 %r, ymm%a_number, %b, 1
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x18, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
   ]),
-  // 281: vpshufd %r, %a, 0x88
+  // 283: vpshufd %r, %a, 0x88
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x70, Reg::Slot(5), 6, Direct(0), Byte(136)), None, None),
   ]),
-  // 282: vpermq ymm%r_number, %a, 8
+  // 284: vpermq ymm%r_number, %a, 8
   opcode(Some(8), None, 0b0, None, &[
     form(x86(Vex(227, 253), 0x00, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
   ]),
-  // 283: vmovups %r, %m
+  // 285: vmovups %r, %m
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(225, 124), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 284: vmaskmovps %r, %k, %m
+  // 286: vmaskmovps %r, %k, %m
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Vex(226, 125), 0x2c, Reg::Slot(5), 2, Memory, End), None, None),
   ]),
-  // 285: vmovaps %r, %a
+  // 287: vmovaps %r, %a
   opcode(Some(10), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 286: vgatherdps %r, [%p + 4*%n], %k
+  // 288: vgatherdps %r, [%p + 4*%n], %k
   opcode(Some(6), None, 0b1100, None, &[
     form(x86(Vex(226, 125), 0x92, Reg::Slot(5), 3, Indexed(1, 2, 2), End), Some(0), None),
   ]),
-  // 287: vcmpps %r, %a, %b, 0x00
+  // 289: vcmpps %r, %a, %b, 0x00
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 288: vcmpps %r, %a, %b, 0x04
+  // 290: vcmpps %r, %a, %b, 0x04
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 289: vcmpps %r, %a, %b, 0x11
+  // 291: vcmpps %r, %a, %b, 0x11
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 290: vcmpps %r, %a, %b, 0x1e
+  // 292: vcmpps %r, %a, %b, 0x1e
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 291: vcmpps %r, %a, %b, 0x11
+  // 293: vcmpps %r, %a, %b, 0x11
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 32, false)),
   ]),
-  // 292: vcmpps %r, %a, %b, 0x12
+  // 294: vcmpps %r, %a, %b, 0x12
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 293: vcmpps %r, %a, %b, 0x1d
+  // 295: vcmpps %r, %a, %b, 0x1d
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 294: vcmpps %r, %a, %b, 0x12
+  // 296: vcmpps %r, %a, %b, 0x12
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 32, false)),
   ]),
-  // 295: vpcmpeqd %r, %a, %b
+  // 297: vpcmpeqd %r, %a, %b
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 296: vpcmpeqd %r, %a, %b
+  // 298: vpcmpeqd %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 125), 0x76, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 297: vpcmpgtd %r, %a, %b
+  // 299: vpcmpgtd %r, %a, %b
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Vex(225, 125), 0x66, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 298: vandnps %r, %a, %b
+  // 300: vandnps %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
   ]),
-  // 299: vandps %r, %a, %b
+  // 301: vandps %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 300: vorps %r, %a, %b
+  // 302: vorps %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 301: vxorps %r, %a, %b
+  // 303: vxorps %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 32, false)),
   ]),
-  // 302: vcmpps %r, %a, %b, 0x15
+  // 304: vcmpps %r, %a, %b, 0x15
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 32, false)),
   ]),
-  // 303: vcmpps %r, %a, %b, 0x16
+  // 305: vcmpps %r, %a, %b, 0x16
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 32, false)),
     form(x86(Vex(225, 124), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 32, false)),
   ]),
-  // 304: vblendvps %r, %a, %b, %c
+  // 306: vblendvps %r, %a, %b, %c
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 125), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 32, false)),
   ]),
-  // 305: vbroadcastss %r, %a
+  // 307: vbroadcastss %r, %a
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Vex(226, 125), 0x18, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, false)),

@@ -642,556 +642,558 @@ static RULES: [[&[Rule]; Op::ALL.len()]; 9] = [
       rule(&[Capture(0, 3)], &[step(219, &[Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Node(Bitcast, 1), Capture(0, 0)], &[step(220, &[Slot(0)])]),
+      rule(&[Node(Load, 1), Address(0, MODE_6)], &[step(220, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Bitcast, 1), Capture(0, 0)], &[step(221, &[Slot(0)])]),
       rule(&[Capture(0, 1)], &[step(128, &[Slot(0)])]),
     ]),
     (Permute, &[
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(221, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(222, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(222, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(223, &[Slot(0), Slot(1)])]),
     ]),
     (Permute2, &[
-      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_6)], &[step(223, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(224, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Node(Load, 3), Address(2, MODE_6)], &[step(224, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 3), Capture(1, 3), Capture(2, 3)], &[step(225, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (UnpackLow, &[
-      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(225, &[Slot(0)])])),
-      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(226, &[Slot(0)])])),
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(226, &[Slot(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(227, &[Slot(0)])])),
     ]),
     (UnpackHigh, &[
-      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(227, &[Slot(0)]), step(228, &[Earlier(0)])])),
-      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(227, &[Slot(0)]), step(229, &[Earlier(0)])])),
+      giving(Elem::F64, rule(&[Capture(0, 6)], &[step(228, &[Slot(0)]), step(229, &[Earlier(0)])])),
+      giving(Elem::I64, rule(&[Capture(0, 6)], &[step(228, &[Slot(0)]), step(230, &[Earlier(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_6)], &[step(230, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(231, &[Slot(0), Slot(1)])]),
     ]),
     (LoadMasked, &[
-      rule(&[Address(0, MODE_6), Capture(2, 4)], &[step(231, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 4)], &[step(232, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Gather, &[
-      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(232, &[Constant(3, 0x0), Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 0), Capture(1, 3), Capture(2, 4)], &[step(233, &[Constant(3, 0x0), Slot(0), Slot(1), Slot(2)])]),
     ]),
   ]),
   // vector_mask
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(233, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(233, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(234, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(234, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(235, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(234, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(234, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(235, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(235, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(236, &[Slot(0), Slot(1)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(236, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(236, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(237, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(237, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(238, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(237, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(237, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(238, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(238, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(239, &[Slot(0), Slot(1)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(239, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(240, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(241, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(242, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(243, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(240, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(241, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(242, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(243, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(244, &[Slot(0), Slot(1)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(244, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(245, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(246, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(247, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(248, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(245, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(246, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(247, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(248, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(249, &[Slot(0), Slot(1)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(249, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(249, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(250, &[Slot(0), Slot(1)])]),
-      rule(&[Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(250, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(251, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(251, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(252, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(250, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(250, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(251, &[Slot(0), Slot(1)])]),
+      rule(&[Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(251, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(252, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(252, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(253, &[Slot(0), Slot(1)])]),
     ]),
     (Lt, &[
-      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(253, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(254, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(255, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(256, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 3), Capture(1, 3)], &[step(257, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Splat, 3), Node(Load, 1), Address(1, MODE_6)], &[step(254, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 3), Node(Load, 1), Address(0, MODE_6), Capture(2, 3)], &[step(255, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Node(Load, 3), Address(1, MODE_6)], &[step(256, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 3), Address(0, MODE_6), Capture(2, 3)], &[step(257, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 3), Capture(1, 3)], &[step(258, &[Slot(0), Slot(1)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 4), Node(Not, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(258, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(258, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(259, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(259, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(260, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(260, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(261, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 4), Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(261, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(262, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(262, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 4), Node(FEq, 4), Capture(1, 3), Capture(2, 3)], &[step(263, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FEq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(263, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FNe, 4), Capture(1, 3), Capture(2, 3)], &[step(264, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FNe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(264, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(265, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(265, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(266, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(266, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(267, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(267, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(268, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(268, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 4), Capture(1, 4)], &[step(269, &[Slot(0), Slot(1)])]),
-    ]),
-    (Or, &[
+      rule(&[Capture(0, 4), Node(Not, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(259, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(259, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(260, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(260, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(261, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(261, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(262, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 4), Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(262, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4)], &[step(263, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4), Node(Not, 4), Capture(1, 4)], &[step(263, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 4), Node(FEq, 4), Capture(1, 3), Capture(2, 3)], &[step(264, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FEq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(264, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FNe, 4), Capture(1, 3), Capture(2, 3)], &[step(265, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FNe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(265, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FLt, 4), Capture(1, 3), Capture(2, 3)], &[step(266, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(266, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(FLe, 4), Capture(1, 3), Capture(2, 3)], &[step(267, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(267, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Eq, 4), Capture(1, 3), Capture(2, 3)], &[step(268, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(268, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 4), Node(Lt, 4), Capture(1, 3), Capture(2, 3)], &[step(269, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3), Capture(2, 4)], &[step(269, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Capture(0, 4), Capture(1, 4)], &[step(270, &[Slot(0), Slot(1)])]),
     ]),
-    (Xor, &[
+    (Or, &[
       rule(&[Capture(0, 4), Capture(1, 4)], &[step(271, &[Slot(0), Slot(1)])]),
     ]),
+    (Xor, &[
+      rule(&[Capture(0, 4), Capture(1, 4)], &[step(272, &[Slot(0), Slot(1)])]),
+    ]),
     (Not, &[
-      rule(&[Node(Eq, 4), Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(272, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 4), Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(272, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(273, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(274, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3)], &[step(275, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3)], &[step(276, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Xor, 4), Capture(0, 4), Capture(1, 4)], &[step(277, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 4)], &[step(278, &[Slot(0)])]),
+      rule(&[Node(Eq, 4), Node(And, 3), Capture(0, 3), Capture(1, 3), Bits(0x0)], &[step(273, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 4), Bits(0x0), Node(And, 3), Capture(0, 3), Capture(1, 3)], &[step(273, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 4), Capture(0, 3), Capture(1, 3)], &[step(274, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 4), Capture(0, 3), Capture(1, 3)], &[step(275, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 4), Capture(0, 3), Capture(1, 3)], &[step(276, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Lt, 4), Capture(0, 3), Capture(1, 3)], &[step(277, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 4), Capture(0, 4), Capture(1, 4)], &[step(278, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 4)], &[step(279, &[Slot(0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(262, &[Slot(0), Slot(1)]), step(269, &[Slot(0), Slot(2)]), step(270, &[Earlier(0), Earlier(1)])]),
-      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(269, &[Slot(0), Slot(1)]), step(262, &[Slot(0), Slot(2)]), step(270, &[Earlier(0), Earlier(1)])]),
+      rule(&[Node(Not, 4), Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(263, &[Slot(0), Slot(1)]), step(270, &[Slot(0), Slot(2)]), step(271, &[Earlier(0), Earlier(1)])]),
+      rule(&[Capture(0, 4), Capture(1, 4), Capture(2, 4)], &[step(270, &[Slot(0), Slot(1)]), step(263, &[Slot(0), Slot(2)]), step(271, &[Earlier(0), Earlier(1)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 2)], &[step(128, &[Slot(0)]), step(238, &[Earlier(0), Earlier(0)])]),
+      rule(&[Capture(0, 2)], &[step(128, &[Slot(0)]), step(239, &[Earlier(0), Earlier(0)])]),
     ]),
   ]),
   // scalar32
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(279, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(279, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(280, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(280, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(280, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(281, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(281, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(282, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(282, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(283, &[Slot(0), Slot(1)])]),
     ]),
     (FMul, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(283, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(283, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(284, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(284, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5)], &[step(284, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(285, &[Slot(0), Slot(1)])]),
     ]),
     (FDiv, &[
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(285, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(286, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6)], &[step(286, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(287, &[Slot(0), Slot(1)])]),
     ]),
     (Sqrt, &[
-      rule(&[Capture(0, 5)], &[step(287, &[Slot(0)])]),
+      rule(&[Capture(0, 5)], &[step(288, &[Slot(0)])]),
     ]),
     (Fma, &[
-      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(288, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(288, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(289, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(290, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Capture(2, 5)], &[step(290, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6), Capture(3, 5)], &[step(291, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5), Capture(3, 5)], &[step(291, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Capture(1, 5), Node(Load, 5), Address(2, MODE_6)], &[step(292, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(293, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(289, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(289, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(FNeg, 5), Capture(2, 5)], &[step(290, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 5), Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(291, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(FNeg, 5), Capture(1, 5), Capture(2, 5)], &[step(291, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Load, 5), Address(1, MODE_6), Capture(3, 5)], &[step(292, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6), Capture(2, 5), Capture(3, 5)], &[step(292, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Node(Load, 5), Address(2, MODE_6)], &[step(293, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 5), Capture(1, 5), Capture(2, 5)], &[step(294, &[Slot(0), Slot(2), Slot(1)])]),
     ]),
     (FNeg, &[
-      rule(&[Capture(0, 5)], &[step(294, &[Slot(0), Constant(5, 0x80000000)])]),
+      rule(&[Capture(0, 5)], &[step(295, &[Slot(0), Constant(5, 0x80000000)])]),
     ]),
     (FAbs, &[
-      rule(&[Capture(0, 5)], &[step(295, &[Slot(0), Constant(5, 0x7fffffff)])]),
+      rule(&[Capture(0, 5)], &[step(296, &[Slot(0), Constant(5, 0x7fffffff)])]),
     ]),
     (FMin, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(1), Slot(0)]), step(100, &[Slot(1), Slot(1)]), step(103, &[Slot(0), Slot(1)]), step(97, &[Slot(0), Slot(1)]), step(296, &[Earlier(2), Earlier(0), Earlier(3)]), step(297, &[Earlier(1), Earlier(4)]), step(296, &[Slot(1), Slot(0), Earlier(5)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(1), Slot(0)]), step(100, &[Slot(1), Slot(1)]), step(103, &[Slot(0), Slot(1)]), step(97, &[Slot(0), Slot(1)]), step(297, &[Earlier(2), Earlier(0), Earlier(3)]), step(298, &[Earlier(1), Earlier(4)]), step(297, &[Slot(1), Slot(0), Earlier(5)])]),
     ]),
     (FMax, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(0), Slot(1)]), step(100, &[Slot(1), Slot(1)]), step(103, &[Slot(1), Slot(0)]), step(97, &[Slot(0), Slot(1)]), step(296, &[Earlier(2), Earlier(0), Earlier(3)]), step(297, &[Earlier(1), Earlier(4)]), step(296, &[Slot(1), Slot(0), Earlier(5)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(110, &[Slot(0), Slot(1)]), step(100, &[Slot(1), Slot(1)]), step(103, &[Slot(1), Slot(0)]), step(97, &[Slot(0), Slot(1)]), step(297, &[Earlier(2), Earlier(0), Earlier(3)]), step(298, &[Earlier(1), Earlier(4)]), step(297, &[Slot(1), Slot(0), Earlier(5)])]),
     ]),
     (Floor, &[
-      rule(&[Capture(0, 5)], &[step(298, &[Slot(0)])]),
-    ]),
-    (Ceil, &[
       rule(&[Capture(0, 5)], &[step(299, &[Slot(0)])]),
     ]),
-    (Trunc, &[
+    (Ceil, &[
       rule(&[Capture(0, 5)], &[step(300, &[Slot(0)])]),
     ]),
-    (Rint, &[
+    (Trunc, &[
       rule(&[Capture(0, 5)], &[step(301, &[Slot(0)])]),
     ]),
+    (Rint, &[
+      rule(&[Capture(0, 5)], &[step(302, &[Slot(0)])]),
+    ]),
     (Mantissa, &[
-      rule(&[Capture(0, 5)], &[step(295, &[Slot(0), Constant(5, 0x7fffff)]), step(297, &[Constant(5, 0x3f800000), Earlier(0)])]),
+      rule(&[Capture(0, 5)], &[step(296, &[Slot(0), Constant(5, 0x7fffff)]), step(298, &[Constant(5, 0x3f800000), Earlier(0)])]),
     ]),
     (Add, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(302, &[Slot(0), Slot(1)])]),
-    ]),
-    (Sub, &[
       rule(&[Capture(0, 5), Capture(1, 5)], &[step(303, &[Slot(0), Slot(1)])]),
     ]),
-    (Mul, &[
+    (Sub, &[
       rule(&[Capture(0, 5), Capture(1, 5)], &[step(304, &[Slot(0), Slot(1)])]),
     ]),
-    (Shl, &[
-      rule(&[Capture(0, 5), Imm(0, 31)], &[step(305, &[Slot(0)])]),
+    (Mul, &[
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(305, &[Slot(0), Slot(1)])]),
     ]),
-    (Shr, &[
+    (Shl, &[
       rule(&[Capture(0, 5), Imm(0, 31)], &[step(306, &[Slot(0)])]),
     ]),
-    (Sar, &[
+    (Shr, &[
       rule(&[Capture(0, 5), Imm(0, 31)], &[step(307, &[Slot(0)])]),
     ]),
+    (Sar, &[
+      rule(&[Capture(0, 5), Imm(0, 31)], &[step(308, &[Slot(0)])]),
+    ]),
     (And, &[
-      rule(&[Node(Not, 5), Capture(0, 5), Capture(1, 5)], &[step(308, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 5), Node(Not, 5), Capture(1, 5)], &[step(308, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(295, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 5), Capture(0, 5), Capture(1, 5)], &[step(309, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Node(Not, 5), Capture(1, 5)], &[step(309, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(296, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(297, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(298, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 5), Capture(1, 5)], &[step(294, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5), Capture(1, 5)], &[step(295, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 5)], &[step(308, &[Slot(0), Constant(5, 0xffffffff)])]),
+      rule(&[Capture(0, 5)], &[step(309, &[Slot(0), Constant(5, 0xffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Node(Lt, 2), Capture(0, 5), Bits(0x0), Capture(1, 5), Capture(2, 5)], &[step(296, &[Slot(2), Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(309, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(309, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Lt, 2), Capture(0, 5), Bits(0x0), Capture(1, 5), Capture(2, 5)], &[step(297, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 2), Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(310, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 2), Capture(1, 5), Capture(2, 5)], &[step(310, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (ToInt, &[
-      rule(&[Capture(0, 5)], &[step(310, &[Slot(0)]), step(311, &[Earlier(0)])]),
+      rule(&[Capture(0, 5)], &[step(311, &[Slot(0)]), step(312, &[Earlier(0)])]),
     ]),
     (ToFloat, &[
-      rule(&[Capture(0, 5)], &[step(94, &[Slot(0)]), step(25, &[Earlier(0)]), step(312, &[Slot(0), Earlier(1)])]),
+      rule(&[Capture(0, 5)], &[step(94, &[Slot(0)]), step(25, &[Earlier(0)]), step(313, &[Slot(0), Earlier(1)])]),
     ]),
     (Convert, &[
-      giving(Elem::F32, rule(&[Capture(0, 1)], &[step(313, &[Slot(0)])])),
-      giving(Elem::I32, rule(&[Capture(0, 1)], &[step(314, &[Slot(0)])])),
+      giving(Elem::F32, rule(&[Capture(0, 1)], &[step(314, &[Slot(0)])])),
+      giving(Elem::I32, rule(&[Capture(0, 1)], &[step(315, &[Slot(0)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_6)], &[step(315, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(316, &[Slot(0), Slot(1)])]),
     ]),
   ]),
   // vector32
   by_operation(&[
     (FAdd, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(316, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(316, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(317, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(317, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(318, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(317, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(317, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(318, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(318, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(319, &[Slot(0), Slot(1)])]),
     ]),
     (FSub, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(319, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(320, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(321, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(320, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(321, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(322, &[Slot(0), Slot(1)])]),
     ]),
     (FMul, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(322, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(322, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(323, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(323, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(324, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(323, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(323, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(324, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(324, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(325, &[Slot(0), Slot(1)])]),
     ]),
     (FDiv, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(325, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(326, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(327, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(326, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(327, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(328, &[Slot(0), Slot(1)])]),
     ]),
     (Sqrt, &[
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6)], &[step(315, &[Slot(0), Slot(1)]), step(287, &[Earlier(0)]), step(328, &[Earlier(1)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(329, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(330, &[Slot(0)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6)], &[step(316, &[Slot(0), Slot(1)]), step(288, &[Earlier(0)]), step(329, &[Earlier(1)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(330, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(331, &[Slot(0)])]),
     ]),
     (Fma, &[
-      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(331, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(331, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6), Capture(3, 6)], &[step(332, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(332, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Node(Splat, 6), Node(Load, 5), Address(2, MODE_6)], &[step(333, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(334, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(335, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Capture(2, 6)], &[step(335, &[Slot(0), Slot(2), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(336, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(336, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(337, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(338, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(332, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(332, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6), Capture(3, 6)], &[step(333, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(333, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Splat, 6), Node(Load, 5), Address(2, MODE_6)], &[step(334, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(FNeg, 6), Capture(2, 6)], &[step(335, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Node(FNeg, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(336, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(FNeg, 6), Capture(1, 6), Capture(2, 6)], &[step(336, &[Slot(0), Slot(2), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(337, &[Slot(0), Slot(3), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6), Capture(3, 6)], &[step(337, &[Slot(2), Slot(3), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(338, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(339, &[Slot(0), Slot(2), Slot(1)])]),
     ]),
     (FNeg, &[
-      rule(&[Capture(0, 6)], &[step(339, &[Slot(0), Constant(6, 0x80000000)])]),
+      rule(&[Capture(0, 6)], &[step(340, &[Slot(0), Constant(6, 0x80000000)])]),
     ]),
     (FAbs, &[
-      rule(&[Capture(0, 6)], &[step(340, &[Slot(0), Constant(6, 0x7fffffff)])]),
+      rule(&[Capture(0, 6)], &[step(341, &[Slot(0), Constant(6, 0x7fffffff)])]),
     ]),
     (FMin, &[
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(341, &[Slot(0), Slot(1)])]),
-    ]),
-    (FMax, &[
       rule(&[Capture(0, 6), Capture(1, 6)], &[step(342, &[Slot(0), Slot(1)])]),
     ]),
+    (FMax, &[
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(343, &[Slot(0), Slot(1)])]),
+    ]),
     (Floor, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(343, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(344, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(344, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(345, &[Slot(0)])]),
     ]),
     (Ceil, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(345, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(346, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(346, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(347, &[Slot(0)])]),
     ]),
     (Trunc, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(347, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(348, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(348, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(349, &[Slot(0)])]),
     ]),
     (Rint, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(349, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(350, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(350, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(351, &[Slot(0)])]),
     ]),
     (Scale, &[
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(351, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(352, &[Slot(0), Slot(1)])]),
     ]),
     (Exponent, &[
-      rule(&[Capture(0, 6)], &[step(352, &[Slot(0)])]),
-    ]),
-    (Mantissa, &[
       rule(&[Capture(0, 6)], &[step(353, &[Slot(0)])]),
     ]),
+    (Mantissa, &[
+      rule(&[Capture(0, 6)], &[step(354, &[Slot(0)])]),
+    ]),
     (Add, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(354, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(354, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(355, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(355, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(356, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(355, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(355, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(356, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(356, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(357, &[Slot(0), Slot(1)])]),
     ]),
     (Sub, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(357, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(358, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(359, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(358, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(359, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(360, &[Slot(0), Slot(1)])]),
     ]),
     (Mul, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(360, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(360, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(361, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(361, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(362, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(361, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(361, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(362, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(362, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(363, &[Slot(0), Slot(1)])]),
     ]),
     (Shl, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(363, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Imm(0, 31)], &[step(364, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(364, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(365, &[Slot(0)])]),
     ]),
     (Shr, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(365, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Imm(0, 31)], &[step(366, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(366, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(367, &[Slot(0)])]),
     ]),
     (Sar, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(367, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Imm(0, 31)], &[step(368, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Imm(0, 31)], &[step(368, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Imm(0, 31)], &[step(369, &[Slot(0)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(369, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(369, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(Not, 6), Capture(0, 6), Capture(1, 6)], &[step(370, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Not, 6), Capture(1, 6)], &[step(370, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(371, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(371, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(372, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(372, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(373, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(373, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(374, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(374, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(340, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(370, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(370, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Not, 6), Capture(0, 6), Capture(1, 6)], &[step(371, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Not, 6), Capture(1, 6)], &[step(371, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(372, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(372, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(373, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(373, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(374, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(374, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(375, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(375, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(341, &[Slot(0), Slot(1)])]),
     ]),
     (Or, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(375, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(375, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(376, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(376, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(377, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(377, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(378, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(378, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(379, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(379, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(380, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(376, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(376, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(377, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(377, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(378, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(378, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(379, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(379, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(380, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(380, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(381, &[Slot(0), Slot(1)])]),
     ]),
     (Xor, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(381, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(381, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(382, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(382, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(383, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(383, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(384, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(384, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(385, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(385, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(339, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(382, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(382, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(383, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(383, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(384, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Xor, 6), Capture(1, 6), Capture(2, 6)], &[step(384, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(385, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(And, 6), Capture(1, 6), Capture(2, 6)], &[step(385, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Or, 6), Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(386, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Node(Or, 6), Capture(1, 6), Capture(2, 6)], &[step(386, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(340, &[Slot(0), Slot(1)])]),
     ]),
     (Not, &[
-      rule(&[Capture(0, 6)], &[step(339, &[Slot(0), Constant(6, 0xffffffff)])]),
+      rule(&[Capture(0, 6)], &[step(340, &[Slot(0), Constant(6, 0xffffffff)])]),
     ]),
     (Select, &[
-      rule(&[Capture(0, 7), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6), Capture(3, 6)], &[step(386, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(FAdd, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(387, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(FSub, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(388, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(FMul, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(389, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(And, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(390, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Or, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(391, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Xor, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(392, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Add, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(393, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Sub, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(394, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Sqrt, 6), Capture(1, 6), Bits(0x0)], &[step(395, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(FDiv, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(396, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(0), Same(1)], &[step(397, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(1), Same(0)], &[step(398, &[Slot(1), Slot(0)])]),
-      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(399, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(400, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(FAdd, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(401, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(FSub, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(402, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(FMul, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(403, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(And, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(404, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(Or, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(405, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(Xor, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(406, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(Add, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(407, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(Sub, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(408, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(1)], &[step(409, &[Slot(1), Slot(3), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(2)], &[step(409, &[Slot(2), Slot(3), Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(3)], &[step(410, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(Sqrt, 6), Capture(1, 6), Capture(2, 6)], &[step(411, &[Slot(1), Slot(0), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(FDiv, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(412, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
-      rule(&[Capture(0, 7), Capture(1, 6), Bits(0x0)], &[step(413, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(399, &[Slot(2), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6), Capture(3, 6)], &[step(387, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FAdd, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(388, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FSub, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(389, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FMul, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(390, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(And, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(391, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Or, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(392, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Xor, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(393, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Add, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(394, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Sub, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(395, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Sqrt, 6), Capture(1, 6), Bits(0x0)], &[step(396, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FDiv, 6), Capture(1, 6), Capture(2, 6), Bits(0x0)], &[step(397, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(0), Same(1)], &[step(398, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Same(1), Same(0)], &[step(399, &[Slot(1), Slot(0)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(400, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Load, 6), Address(1, MODE_6), Capture(3, 6)], &[step(401, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FAdd, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(402, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(FSub, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(403, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(FMul, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(404, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(And, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(405, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Or, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(406, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Xor, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(407, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Add, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(408, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Sub, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(409, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(1)], &[step(410, &[Slot(1), Slot(3), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(2)], &[step(410, &[Slot(2), Slot(3), Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Fma, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6), Same(3)], &[step(411, &[Slot(3), Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(Sqrt, 6), Capture(1, 6), Capture(2, 6)], &[step(412, &[Slot(1), Slot(0), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FDiv, 6), Capture(1, 6), Capture(2, 6), Capture(3, 6)], &[step(413, &[Slot(1), Slot(2), Slot(0), Slot(3)])]),
+      rule(&[Capture(0, 7), Capture(1, 6), Bits(0x0)], &[step(414, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Capture(1, 6), Capture(2, 6)], &[step(400, &[Slot(2), Slot(1), Slot(0)])]),
     ]),
     (ToInt, &[
-      rule(&[Capture(0, 6)], &[step(414, &[Slot(0)])]),
+      rule(&[Capture(0, 6)], &[step(415, &[Slot(0)])]),
     ]),
     (ToFloat, &[
-      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(415, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6)], &[step(416, &[Slot(0)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6)], &[step(416, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6)], &[step(417, &[Slot(0)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 5)], &[step(328, &[Slot(0)])]),
+      rule(&[Node(Load, 5), Address(0, MODE_6)], &[step(418, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 5)], &[step(329, &[Slot(0)])]),
     ]),
     (Permute, &[
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(417, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(418, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(419, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(420, &[Slot(0), Slot(1)])]),
     ]),
     (Permute2, &[
-      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(419, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
-      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(420, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Node(Load, 6), Address(2, MODE_6)], &[step(421, &[Slot(0), Slot(1), Slot(2), Slot(3)])]),
+      rule(&[Capture(0, 6), Capture(1, 6), Capture(2, 6)], &[step(422, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Pack, &[
-      giving(Elem::F32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(421, &[Slot(0)]), step(421, &[Slot(1)]), step(422, &[Earlier(0), Earlier(1)])])),
-      giving(Elem::I32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(423, &[Slot(0)]), step(423, &[Slot(1)]), step(422, &[Earlier(0), Earlier(1)])])),
+      giving(Elem::F32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(423, &[Slot(0)]), step(423, &[Slot(1)]), step(424, &[Earlier(0), Earlier(1)])])),
+      giving(Elem::I32, rule(&[Capture(0, 3), Capture(1, 3)], &[step(425, &[Slot(0)]), step(425, &[Slot(1)]), step(424, &[Earlier(0), Earlier(1)])])),
     ]),
     (Load, &[
-      rule(&[Address(0, MODE_6)], &[step(424, &[Slot(0), Slot(1)])]),
+      rule(&[Address(0, MODE_6)], &[step(426, &[Slot(0), Slot(1)])]),
     ]),
     (LoadMasked, &[
-      rule(&[Address(0, MODE_6), Capture(2, 7)], &[step(425, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Address(0, MODE_6), Capture(2, 7)], &[step(427, &[Slot(0), Slot(1), Slot(2)])]),
     ]),
     (Gather, &[
-      rule(&[Capture(0, 0), Capture(1, 6), Capture(2, 7)], &[step(426, &[Constant(6, 0x0), Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 0), Capture(1, 6), Capture(2, 7)], &[step(428, &[Constant(6, 0x0), Slot(0), Slot(1), Slot(2)])]),
     ]),
   ]),
   // vector_mask32
   by_operation(&[
     (FEq, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(427, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(427, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(428, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(428, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(429, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(429, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(429, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(430, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(430, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(431, &[Slot(0), Slot(1)])]),
     ]),
     (FNe, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(430, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(430, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(431, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(431, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(432, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(432, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(432, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(433, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(433, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(434, &[Slot(0), Slot(1)])]),
     ]),
     (FLt, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(433, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(434, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(435, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(436, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(437, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(435, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(436, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(437, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(438, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(439, &[Slot(0), Slot(1)])]),
     ]),
     (FLe, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(438, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(439, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(440, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(441, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(442, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(440, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(441, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(442, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(443, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(444, &[Slot(0), Slot(1)])]),
     ]),
     (Eq, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(443, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(443, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Bits(0x0)], &[step(444, &[Slot(0), Slot(1)])]),
-      rule(&[Bits(0x0), Node(And, 6), Capture(0, 6), Capture(1, 6)], &[step(444, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(445, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(445, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(446, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(445, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(445, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Node(And, 6), Capture(0, 6), Capture(1, 6), Bits(0x0)], &[step(446, &[Slot(0), Slot(1)])]),
+      rule(&[Bits(0x0), Node(And, 6), Capture(0, 6), Capture(1, 6)], &[step(446, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(447, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(447, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(448, &[Slot(0), Slot(1)])]),
     ]),
     (Lt, &[
-      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(447, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(448, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(449, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(450, &[Slot(2), Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 6), Capture(1, 6)], &[step(451, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Splat, 6), Node(Load, 5), Address(1, MODE_6)], &[step(449, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Splat, 6), Node(Load, 5), Address(0, MODE_6), Capture(2, 6)], &[step(450, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Node(Load, 6), Address(1, MODE_6)], &[step(451, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Load, 6), Address(0, MODE_6), Capture(2, 6)], &[step(452, &[Slot(2), Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 6), Capture(1, 6)], &[step(453, &[Slot(0), Slot(1)])]),
     ]),
     (And, &[
-      rule(&[Capture(0, 7), Node(Not, 7), Node(FLt, 7), Capture(1, 6), Capture(2, 6)], &[step(452, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 7), Node(FLt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(452, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(Not, 7), Node(FLe, 7), Capture(1, 6), Capture(2, 6)], &[step(453, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 7), Node(FLe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(453, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(Not, 7), Node(Eq, 7), Capture(1, 6), Capture(2, 6)], &[step(454, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 7), Node(Eq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(454, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(Not, 7), Node(Lt, 7), Capture(1, 6), Capture(2, 6)], &[step(455, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Not, 7), Node(Lt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(455, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7)], &[step(456, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 7), Node(Not, 7), Capture(1, 7)], &[step(456, &[Slot(1), Slot(0)])]),
-      rule(&[Capture(0, 7), Node(FEq, 7), Capture(1, 6), Capture(2, 6)], &[step(457, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FEq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(457, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(FNe, 7), Capture(1, 6), Capture(2, 6)], &[step(458, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FNe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(458, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(FLt, 7), Capture(1, 6), Capture(2, 6)], &[step(459, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(459, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(FLe, 7), Capture(1, 6), Capture(2, 6)], &[step(460, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(460, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(Eq, 7), Capture(1, 6), Capture(2, 6)], &[step(461, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Eq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(461, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Node(Lt, 7), Capture(1, 6), Capture(2, 6)], &[step(462, &[Slot(1), Slot(2), Slot(0)])]),
-      rule(&[Node(Lt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(462, &[Slot(0), Slot(1), Slot(2)])]),
-      rule(&[Capture(0, 7), Capture(1, 7)], &[step(463, &[Slot(0), Slot(1)])]),
-    ]),
-    (Or, &[
-      rule(&[Capture(0, 7), Capture(1, 7)], &[step(464, &[Slot(0), Slot(1)])]),
-    ]),
-    (Xor, &[
+      rule(&[Capture(0, 7), Node(Not, 7), Node(FLt, 7), Capture(1, 6), Capture(2, 6)], &[step(454, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(FLt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(454, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Node(FLe, 7), Capture(1, 6), Capture(2, 6)], &[step(455, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(FLe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(455, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Node(Eq, 7), Capture(1, 6), Capture(2, 6)], &[step(456, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(Eq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(456, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Node(Lt, 7), Capture(1, 6), Capture(2, 6)], &[step(457, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Not, 7), Node(Lt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(457, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7)], &[step(458, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7), Node(Not, 7), Capture(1, 7)], &[step(458, &[Slot(1), Slot(0)])]),
+      rule(&[Capture(0, 7), Node(FEq, 7), Capture(1, 6), Capture(2, 6)], &[step(459, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FEq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(459, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FNe, 7), Capture(1, 6), Capture(2, 6)], &[step(460, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FNe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(460, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FLt, 7), Capture(1, 6), Capture(2, 6)], &[step(461, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(461, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(FLe, 7), Capture(1, 6), Capture(2, 6)], &[step(462, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(462, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Eq, 7), Capture(1, 6), Capture(2, 6)], &[step(463, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Eq, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(463, &[Slot(0), Slot(1), Slot(2)])]),
+      rule(&[Capture(0, 7), Node(Lt, 7), Capture(1, 6), Capture(2, 6)], &[step(464, &[Slot(1), Slot(2), Slot(0)])]),
+      rule(&[Node(Lt, 7), Capture(0, 6), Capture(1, 6), Capture(2, 7)], &[step(464, &[Slot(0), Slot(1), Slot(2)])]),
       rule(&[Capture(0, 7), Capture(1, 7)], &[step(465, &[Slot(0), Slot(1)])]),
     ]),
+    (Or, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(466, &[Slot(0), Slot(1)])]),
+    ]),
+    (Xor, &[
+      rule(&[Capture(0, 7), Capture(1, 7)], &[step(467, &[Slot(0), Slot(1)])]),
+    ]),
     (Not, &[
-      rule(&[Node(Eq, 7), Node(And, 6), Capture(0, 6), Capture(1, 6), Bits(0x0)], &[step(466, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 7), Bits(0x0), Node(And, 6), Capture(0, 6), Capture(1, 6)], &[step(466, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6)], &[step(467, &[Slot(0), Slot(1)])]),
-      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6)], &[step(468, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Eq, 7), Capture(0, 6), Capture(1, 6)], &[step(469, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Lt, 7), Capture(0, 6), Capture(1, 6)], &[step(470, &[Slot(0), Slot(1)])]),
-      rule(&[Node(Xor, 7), Capture(0, 7), Capture(1, 7)], &[step(471, &[Slot(0), Slot(1)])]),
-      rule(&[Capture(0, 7)], &[step(472, &[Slot(0)])]),
+      rule(&[Node(Eq, 7), Node(And, 6), Capture(0, 6), Capture(1, 6), Bits(0x0)], &[step(468, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 7), Bits(0x0), Node(And, 6), Capture(0, 6), Capture(1, 6)], &[step(468, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLt, 7), Capture(0, 6), Capture(1, 6)], &[step(469, &[Slot(0), Slot(1)])]),
+      rule(&[Node(FLe, 7), Capture(0, 6), Capture(1, 6)], &[step(470, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Eq, 7), Capture(0, 6), Capture(1, 6)], &[step(471, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Lt, 7), Capture(0, 6), Capture(1, 6)], &[step(472, &[Slot(0), Slot(1)])]),
+      rule(&[Node(Xor, 7), Capture(0, 7), Capture(1, 7)], &[step(473, &[Slot(0), Slot(1)])]),
+      rule(&[Capture(0, 7)], &[step(474, &[Slot(0)])]),
     ]),
     (Select, &[
-      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(456, &[Slot(0), Slot(1)]), step(463, &[Slot(0), Slot(2)]), step(464, &[Earlier(0), Earlier(1)])]),
-      rule(&[Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(463, &[Slot(0), Slot(1)]), step(456, &[Slot(0), Slot(2)]), step(464, &[Earlier(0), Earlier(1)])]),
+      rule(&[Node(Not, 7), Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(458, &[Slot(0), Slot(1)]), step(465, &[Slot(0), Slot(2)]), step(466, &[Earlier(0), Earlier(1)])]),
+      rule(&[Capture(0, 7), Capture(1, 7), Capture(2, 7)], &[step(465, &[Slot(0), Slot(1)]), step(458, &[Slot(0), Slot(2)]), step(466, &[Earlier(0), Earlier(1)])]),
     ]),
     (Splat, &[
-      rule(&[Capture(0, 2)], &[step(314, &[Slot(0)]), step(328, &[Earlier(0)]), step(432, &[Earlier(1), Earlier(1)])]),
+      rule(&[Capture(0, 2)], &[step(315, &[Slot(0)]), step(329, &[Earlier(0)]), step(434, &[Earlier(1), Earlier(1)])]),
     ]),
   ]),
   // half_vector
@@ -1199,7 +1201,7 @@ static RULES: [[&[Rule]; Op::ALL.len()]; 9] = [
   ]),
 ];
 
-static OPCODES: [Opcode; 473] = [
+static OPCODES: [Opcode; 475] = [
   // 0: lea %r, [%a + 2*%b]
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Legacy(72, false), 0x8d, Reg::Slot(5), 6, Indexed(0, 1, 1), End), None, None),
@@ -2518,72 +2520,76 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 254, 72], 6, 6), 0xe6, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 254, 72], 6, 6), 0xe6, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
   ]),
-  // 220: vpbroadcastq %r, %a
+  // 220: vbroadcastsd %r, %a
+  opcode(Some(3), Some(0), 0b0, None, &[
+    form(x86(Evex([242, 253, 72], 6, 3), 0x19, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 221: vpbroadcastq %r, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x7c, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 221: vpermpd %r, %n, %a
+  // 222: vpermpd %r, %n, %a
   opcode(Some(3), Some(1), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 222: vpermpd %r, %n, %a
+  // 223: vpermpd %r, %n, %a
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x16, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
   ]),
-  // 223: vpermt2pd %r, %n, %b
+  // 224: vpermt2pd %r, %n, %b
   opcode(Some(3), Some(2), 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), None),
   ]),
-  // 224: vpermt2pd %r, %n, %b
+  // 225: vpermt2pd %r, %n, %b
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x77, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
     form(x86(Evex([242, 253, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
   ]),
-  // 225: vcvtps2pd %r, ymm%a_number
+  // 226: vcvtps2pd %r, ymm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 226: vpmovsxdq %r, ymm%a_number
+  // 227: vpmovsxdq %r, ymm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 227: vextractf64x4 %r, %a, 1
+  // 228: vextractf64x4 %r, %a, 1
   opcode(Some(8), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1b, Reg::Slot(0), 6, Direct(5), Byte(1)), None, None),
   ]),
-  // 228: vcvtps2pd %r, ymm%a_number
+  // 229: vcvtps2pd %r, ymm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 229: vpmovsxdq %r, ymm%a_number
+  // 230: vpmovsxdq %r, ymm%a_number
   opcode(Some(3), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x25, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 230: vmovupd %r, %m
+  // 231: vmovupd %r, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 231: vmovupd %r {%k} {z}, %m
+  // 232: vmovupd %r {%k} {z}, %m
   opcode(Some(3), Some(0), 0b0, None, &[
     form(x86(Evex([241, 253, 200], 2, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 232: vgatherqpd %r {%k}, [%p + 8*%n]
+  // 233: vgatherqpd %r {%k}, [%p + 8*%n]
   opcode(Some(3), None, 0b1100, None, &[
     form(x86(Evex([242, 253, 72], 3, 6), 0x93, Reg::Slot(5), 6, Indexed(1, 2, 3), End), Some(0), None),
   ]),
-  // 233: vcmppd %r, %a, %b, 0x00
+  // 234: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 234: vcmppd %r, %a, %b, 0x00
+  // 235: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 235: vcmppd %r, %a, %b, 0x00
+  // 236: vcmppd %r, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -2591,15 +2597,15 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 236: vcmppd %r, %a, %b, 0x04
+  // 237: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 237: vcmppd %r, %a, %b, 0x04
+  // 238: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 238: vcmppd %r, %a, %b, 0x04
+  // 239: vcmppd %r, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2607,23 +2613,23 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 239: vcmppd %r, %a, %b, 0x11
+  // 240: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 240: vcmppd %r, %a, %b, 0x1e
+  // 241: vcmppd %r, %a, %b, 0x1e
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 241: vcmppd %r, %a, %b, 0x11
+  // 242: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 242: vcmppd %r, %a, %b, 0x1e
+  // 243: vcmppd %r, %a, %b, 0x1e
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 243: vcmppd %r, %a, %b, 0x11
+  // 244: vcmppd %r, %a, %b, 0x11
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
@@ -2631,23 +2637,23 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 8, true)),
   ]),
-  // 244: vcmppd %r, %a, %b, 0x12
+  // 245: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 245: vcmppd %r, %a, %b, 0x1d
+  // 246: vcmppd %r, %a, %b, 0x1d
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 246: vcmppd %r, %a, %b, 0x12
+  // 247: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 247: vcmppd %r, %a, %b, 0x1d
+  // 248: vcmppd %r, %a, %b, 0x1d
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 248: vcmppd %r, %a, %b, 0x12
+  // 249: vcmppd %r, %a, %b, 0x12
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
@@ -2655,11 +2661,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 8, true)),
   ]),
-  // 249: vpcmpq %r, %a, %b, 0x00
+  // 250: vpcmpq %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 250: vptestnmq %r, %a, %b
+  // 251: vptestnmq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([242, 254, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 254, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -2667,11 +2673,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 254, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 254, 88], 6, 3), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 251: vpcmpq %r, %a, %b, 0x00
+  // 252: vpcmpq %r, %a, %b, 0x00
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 252: vpcmpq %r, %a, %b, 0x00
+  // 253: vpcmpq %r, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -2679,23 +2685,23 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 253: vpcmpq %r, %a, %b, 0x01
+  // 254: vpcmpq %r, %a, %b, 0x01
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
   ]),
-  // 254: vpcmpq %r, %a, %b, 0x06
+  // 255: vpcmpq %r, %a, %b, 0x06
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
   ]),
-  // 255: vpcmpq %r, %a, %b, 0x01
+  // 256: vpcmpq %r, %a, %b, 0x01
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
   ]),
-  // 256: vpcmpq %r, %a, %b, 0x06
+  // 257: vpcmpq %r, %a, %b, 0x06
   opcode(Some(4), Some(1), 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
   ]),
-  // 257: vpcmpq %r, %a, %b, 0x01
+  // 258: vpcmpq %r, %a, %b, 0x01
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
@@ -2703,7 +2709,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 8, true)),
   ]),
-  // 258: vcmppd %r {%k}, %a, %b, 0x15
+  // 259: vcmppd %r {%k}, %a, %b, 0x15
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
@@ -2711,7 +2717,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 8, true)),
   ]),
-  // 259: vcmppd %r {%k}, %a, %b, 0x16
+  // 260: vcmppd %r {%k}, %a, %b, 0x16
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
@@ -2719,7 +2725,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 8, true)),
   ]),
-  // 260: vpcmpq %r {%k}, %a, %b, 0x04
+  // 261: vpcmpq %r {%k}, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2727,7 +2733,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 261: vpcmpq %r {%k}, %a, %b, 0x05
+  // 262: vpcmpq %r {%k}, %a, %b, 0x05
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
@@ -2735,11 +2741,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 8, true)),
   ]),
-  // 262: kandnb %r, %a, %b
+  // 263: kandnb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x42, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 263: vcmppd %r {%k}, %a, %b, 0x00
+  // 264: vcmppd %r {%k}, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -2747,7 +2753,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 264: vcmppd %r {%k}, %a, %b, 0x04
+  // 265: vcmppd %r {%k}, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2755,7 +2761,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 265: vcmppd %r {%k}, %a, %b, 0x11
+  // 266: vcmppd %r {%k}, %a, %b, 0x11
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
@@ -2763,7 +2769,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 8, true)),
   ]),
-  // 266: vcmppd %r {%k}, %a, %b, 0x12
+  // 267: vcmppd %r {%k}, %a, %b, 0x12
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
@@ -2771,7 +2777,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 2, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 8, true)),
   ]),
-  // 267: vpcmpq %r {%k}, %a, %b, 0x00
+  // 268: vpcmpq %r {%k}, %a, %b, 0x00
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -2779,7 +2785,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 8, true)),
   ]),
-  // 268: vpcmpq %r {%k}, %a, %b, 0x01
+  // 269: vpcmpq %r {%k}, %a, %b, 0x01
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
@@ -2787,19 +2793,19 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 2, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 8, true)),
   ]),
-  // 269: kandb %r, %a, %b
+  // 270: kandb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x41, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 270: korb %r, %a, %b
+  // 271: korb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x45, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 271: kxorb %r, %a, %b
+  // 272: kxorb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x47, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 272: vptestmq %r, %a, %b
+  // 273: vptestmq %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([242, 253, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 253, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -2807,7 +2813,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 253, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 253, 88], 6, 3), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 8, true)),
   ]),
-  // 273: vcmppd %r, %a, %b, 0x15
+  // 274: vcmppd %r, %a, %b, 0x15
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
@@ -2815,7 +2821,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 8, true)),
   ]),
-  // 274: vcmppd %r, %a, %b, 0x16
+  // 275: vcmppd %r, %a, %b, 0x16
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
@@ -2823,7 +2829,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 253, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
     form(x86(Evex([241, 253, 88], 6, 3), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 8, true)),
   ]),
-  // 275: vpcmpq %r, %a, %b, 0x04
+  // 276: vpcmpq %r, %a, %b, 0x04
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -2831,7 +2837,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 8, true)),
   ]),
-  // 276: vpcmpq %r, %a, %b, 0x05
+  // 277: vpcmpq %r, %a, %b, 0x05
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
@@ -2839,57 +2845,57 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 253, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
     form(x86(Evex([243, 253, 88], 6, 3), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 8, true)),
   ]),
-  // 277: kxnorb %r, %a, %b
+  // 278: kxnorb %r, %a, %b
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 125), 0x46, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 278: knotb %r, %a
+  // 279: knotb %r, %a
   opcode(Some(4), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x44, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 279: vaddss %r, %a, %b
+  // 280: vaddss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 280: vaddss %r, %a, %b
+  // 281: vaddss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
     form(x86(Vex(225, 122), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
   ]),
-  // 281: vsubss %r, %a, %b
+  // 282: vsubss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 282: vsubss %r, %a, %b
+  // 283: vsubss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
   ]),
-  // 283: vmulss %r, %a, %b
+  // 284: vmulss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 284: vmulss %r, %a, %b
+  // 285: vmulss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
     form(x86(Vex(225, 122), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, false)),
   ]),
-  // 285: vdivss %r, %a, %b
+  // 286: vdivss %r, %a, %b
   opcode(Some(5), Some(1), 0b0, None, &[
     form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 286: vdivss %r, %a, %b
+  // 287: vdivss %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 122), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, false)),
   ]),
-  // 287: vsqrtss %r, %a, %a
+  // 288: vsqrtss %r, %a, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 122), 0x51, Reg::Slot(5), 0, Direct(0), End), None, None),
   ]),
-  // 288: vfnmsub132ss %r, %b, %c
+  // 289: vfnmsub132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x9f, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2901,7 +2907,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xbf, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 289: vfmsub132ss %r, %b, %c
+  // 290: vfmsub132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x9b, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2913,7 +2919,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xbb, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 290: vfnmadd132ss %r, %b, %c
+  // 291: vfnmadd132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x9d, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2925,17 +2931,17 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xbd, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 291: vfmadd132ss %r, %b, %c
+  // 292: vfmadd132ss %r, %b, %c
   opcode(Some(5), Some(2), 0b0, None, &[
     form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 292: vfmadd213ss %r, %b, %c
+  // 293: vfmadd213ss %r, %b, %c
   opcode(Some(5), Some(2), 0b0, None, &[
     form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Vex(226, 121), 0xa9, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 293: vfmadd132ss %r, %b, %c
+  // 294: vfmadd132ss %r, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Vex(226, 121), 0x99, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -2947,117 +2953,117 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 4, false)),
     form(x86(Vex(226, 121), 0xb9, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, false)),
   ]),
-  // 294: vxorps %r, %a, %b
+  // 295: vxorps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 120), 0x57, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 295: vandps %r, %a, %b
+  // 296: vandps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 120), 0x54, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 296: vblendvps %r, %a, %b, %c
+  // 297: vblendvps %r, %a, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 297: vorps %r, %a, %b
+  // 298: vorps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 120), 0x56, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 298: vroundss %r, %a, %a, 0x09
+  // 299: vroundss %r, %a, %a, 0x09
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(9)), None, None),
   ]),
-  // 299: vroundss %r, %a, %a, 0x0a
+  // 300: vroundss %r, %a, %a, 0x0a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(10)), None, None),
   ]),
-  // 300: vroundss %r, %a, %a, 0x0b
+  // 301: vroundss %r, %a, %a, 0x0b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(11)), None, None),
   ]),
-  // 301: vroundss %r, %a, %a, 0x08
+  // 302: vroundss %r, %a, %a, 0x08
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x0a, Reg::Slot(5), 0, Direct(0), Byte(8)), None, None),
   ]),
-  // 302: vpaddd %r, %a, %b
+  // 303: vpaddd %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(225, 121), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 303: vpsubd %r, %a, %b
+  // 304: vpsubd %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 121), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 304: vpmulld %r, %a, %b
+  // 305: vpmulld %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
     form(x86(Vex(226, 121), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 16, false)),
   ]),
-  // 305: vpslld %r, %a, %n
+  // 306: vpslld %r, %a, %n
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
   ]),
-  // 306: vpsrld %r, %a, %n
+  // 307: vpsrld %r, %a, %n
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
   ]),
-  // 307: vpsrad %r, %a, %n
+  // 308: vpsrad %r, %a, %n
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 121), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
   ]),
-  // 308: vandnps %r, %a, %b
+  // 309: vandnps %r, %a, %b
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Vex(225, 120), 0x55, Reg::Slot(5), 0, Memory, End), None, reads(1, 16, false)),
   ]),
-  // 309: vblendvps %r, %a, %b, %c
+  // 310: vblendvps %r, %a, %b, %c
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Direct(1), Is4(2)), None, None),
     form(x86(Vex(227, 121), 0x4a, Reg::Slot(5), 0, Memory, Is4(2)), None, reads(1, 16, false)),
   ]),
-  // 310: vcvttss2si %r, %a
+  // 311: vcvttss2si %r, %a
   opcode(Some(0), None, 0b0, None, &[
     form(x86(Vex(225, 250), 0x2c, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 311: vmovq %r, %a
+  // 312: vmovq %r, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 249), 0x6e, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 312: vcvtsi2ss %r, %upper, %a
+  // 313: vcvtsi2ss %r, %upper, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 250), 0x2a, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 313: vcvtsd2ss %r, %a, %a
+  // 314: vcvtsd2ss %r, %a, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 123), 0x5a, Reg::Slot(5), 0, Direct(0), End), None, None),
   ]),
-  // 314: vmovaps %r, %a
+  // 315: vmovaps %r, %a
   opcode(Some(5), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 315: vmovss %r, %m
+  // 316: vmovss %r, %m
   opcode(Some(5), Some(0), 0b0, None, &[
     form(x86(Vex(225, 122), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 316: vaddps %r, %a, %b
+  // 317: vaddps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 317: vaddps %r, %a, %b
+  // 318: vaddps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 318: vaddps %r, %a, %b
+  // 319: vaddps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3065,29 +3071,29 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 319: vsubps %r, %a, %b
+  // 320: vsubps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 320: vsubps %r, %a, %b
+  // 321: vsubps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 321: vsubps %r, %a, %b
+  // 322: vsubps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 322: vmulps %r, %a, %b
+  // 323: vmulps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 323: vmulps %r, %a, %b
+  // 324: vmulps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 324: vmulps %r, %a, %b
+  // 325: vmulps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3095,36 +3101,36 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 325: vdivps %r, %a, %b
+  // 326: vdivps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 326: vdivps %r, %a, %b
+  // 327: vdivps %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 327: vdivps %r, %a, %b
+  // 328: vdivps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 328: vbroadcastss %r, %a
+  // 329: vbroadcastss %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x18, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([242, 125, 72], 6, 2), 0x18, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, false)),
   ]),
-  // 329: vsqrtps %r, %a
+  // 330: vsqrtps %r, %a
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 330: vsqrtps %r, %a
+  // 331: vsqrtps %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 331: vfnmsub132ps %r, %b, %c
+  // 332: vfnmsub132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x9e, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -3142,17 +3148,17 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 6, 6), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0xbe, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
   ]),
-  // 332: vfmadd132ps %r, %b, %c
+  // 333: vfmadd132ps %r, %b, %c
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Evex([242, 125, 88], 6, 2), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 125, 88], 6, 2), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 333: vfmadd213ps %r, %b, %c
+  // 334: vfmadd213ps %r, %b, %c
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Evex([242, 125, 88], 6, 2), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 125, 88], 6, 2), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 334: vfmsub132ps %r, %b, %c
+  // 335: vfmsub132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x9a, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -3170,7 +3176,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 6, 6), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0xba, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
   ]),
-  // 335: vfnmadd132ps %r, %b, %c
+  // 336: vfnmadd132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x9c, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -3188,17 +3194,17 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 6, 6), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0xbc, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
   ]),
-  // 336: vfmadd132ps %r, %b, %c
+  // 337: vfmadd132ps %r, %b, %c
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0xb8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 337: vfmadd213ps %r, %b, %c
+  // 338: vfmadd213ps %r, %b, %c
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0xa8, Reg::Slot(5), 1, Memory, End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0xa8, Reg::Slot(5), 0, Memory, End), Some(1), None),
   ]),
-  // 338: vfmadd132ps %r, %b, %c
+  // 339: vfmadd132ps %r, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x98, Reg::Slot(5), 1, Direct(0), End), Some(2), None),
@@ -3216,7 +3222,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 6, 6), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0xb8, Reg::Slot(5), 2, Memory, End), Some(1), reads(0, 4, true)),
   ]),
-  // 339: vpxord %r, %a, %b
+  // 340: vpxord %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3224,7 +3230,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 6, 2), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 340: vpandd %r, %a, %b
+  // 341: vpandd %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3232,79 +3238,79 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 6, 2), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 341: vrangeps %r, %a, %b, 0x04
+  // 342: vrangeps %r, %a, %b, 0x04
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x50, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 4, true)),
   ]),
-  // 342: vrangeps %r, %a, %b, 0x05
+  // 343: vrangeps %r, %a, %b, 0x05
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x50, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x50, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 4, true)),
   ]),
-  // 343: vrndscaleps %r, %a, 0x09
+  // 344: vrndscaleps %r, %a, 0x09
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, None),
   ]),
-  // 344: vrndscaleps %r, %a, 0x09
+  // 345: vrndscaleps %r, %a, 0x09
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(9)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(9)), None, reads(0, 64, false)),
   ]),
-  // 345: vrndscaleps %r, %a, 0x0a
+  // 346: vrndscaleps %r, %a, 0x0a
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, None),
   ]),
-  // 346: vrndscaleps %r, %a, 0x0a
+  // 347: vrndscaleps %r, %a, 0x0a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(10)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(10)), None, reads(0, 64, false)),
   ]),
-  // 347: vrndscaleps %r, %a, 0x0b
+  // 348: vrndscaleps %r, %a, 0x0b
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, None),
   ]),
-  // 348: vrndscaleps %r, %a, 0x0b
+  // 349: vrndscaleps %r, %a, 0x0b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(11)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(11)), None, reads(0, 64, false)),
   ]),
-  // 349: vrndscaleps %r, %a, 0x08
+  // 350: vrndscaleps %r, %a, 0x08
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, None),
   ]),
-  // 350: vrndscaleps %r, %a, 0x08
+  // 351: vrndscaleps %r, %a, 0x08
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Direct(0), Byte(8)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x08, Reg::Slot(5), 6, Memory, Byte(8)), None, reads(0, 64, false)),
   ]),
-  // 351: vscalefps %r, %a, %b
+  // 352: vscalefps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x2c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x2c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0x2c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 352: vgetexpps %r, %a
+  // 353: vgetexpps %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x42, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x42, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
   ]),
-  // 353: vgetmantps %r, %a, 0
+  // 354: vgetmantps %r, %a, 0
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x26, Reg::Slot(5), 6, Direct(0), Byte(0)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x26, Reg::Slot(5), 6, Memory, Byte(0)), None, reads(0, 64, false)),
   ]),
-  // 354: vpaddd %r, %a, %b
+  // 355: vpaddd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 88], 6, 2), 0xfe, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 355: vpaddd %r, %a, %b
+  // 356: vpaddd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 356: vpaddd %r, %a, %b
+  // 357: vpaddd %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3312,29 +3318,29 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 6, 6), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 6, 2), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 357: vpsubd %r, %a, %b
+  // 358: vpsubd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 88], 6, 2), 0xfa, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 358: vpsubd %r, %a, %b
+  // 359: vpsubd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xfa, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 359: vpsubd %r, %a, %b
+  // 360: vpsubd %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 125, 88], 6, 2), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 360: vpmulld %r, %a, %b
+  // 361: vpmulld %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([242, 125, 88], 6, 2), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 361: vpmulld %r, %a, %b
+  // 362: vpmulld %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 362: vpmulld %r, %a, %b
+  // 363: vpmulld %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3342,48 +3348,48 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 6, 6), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0x40, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 363: vpslld %r, %a, %n
+  // 364: vpslld %r, %a, %n
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(6), 5, Memory, Imm8), None, None),
   ]),
-  // 364: vpslld %r, %a, %n
+  // 365: vpslld %r, %a, %n
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(6), 5, Direct(0), Imm8), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(6), 5, Memory, Imm8), None, reads(0, 64, false)),
   ]),
-  // 365: vpsrld %r, %a, %n
+  // 366: vpsrld %r, %a, %n
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(2), 5, Memory, Imm8), None, None),
   ]),
-  // 366: vpsrld %r, %a, %n
+  // 367: vpsrld %r, %a, %n
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(2), 5, Direct(0), Imm8), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(2), 5, Memory, Imm8), None, reads(0, 64, false)),
   ]),
-  // 367: vpsrad %r, %a, %n
+  // 368: vpsrad %r, %a, %n
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(4), 5, Memory, Imm8), None, None),
   ]),
-  // 368: vpsrad %r, %a, %n
+  // 369: vpsrad %r, %a, %n
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(4), 5, Direct(0), Imm8), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0x72, Reg::Digit(4), 5, Memory, Imm8), None, reads(0, 64, false)),
   ]),
-  // 369: vpandd %r, %a, %b
+  // 370: vpandd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 88], 6, 2), 0xdb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 370: vpandnd %r, %a, %b
+  // 371: vpandnd %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xdf, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0xdf, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 125, 88], 6, 2), 0xdf, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 371: vpandd %r, %a, %b
+  // 372: vpandd %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 372: vpternlogd %r, %b, %c, 0x80
+  // 373: vpternlogd %r, %b, %c, 0x80
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(128)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(128)), Some(1), None),
@@ -3401,7 +3407,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(128)), Some(2), reads(0, 4, true)),
   ]),
-  // 373: vpternlogd %r, %b, %c, 0xa8
+  // 374: vpternlogd %r, %b, %c, 0xa8
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(168)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(168)), Some(1), None),
@@ -3419,7 +3425,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(224)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(224)), Some(2), reads(0, 4, true)),
   ]),
-  // 374: vpternlogd %r, %b, %c, 0x28
+  // 375: vpternlogd %r, %b, %c, 0x28
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(40)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(40)), Some(1), None),
@@ -3437,15 +3443,15 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(96)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(96)), Some(2), reads(0, 4, true)),
   ]),
-  // 375: vpord %r, %a, %b
+  // 376: vpord %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 88], 6, 2), 0xeb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 376: vpord %r, %a, %b
+  // 377: vpord %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 377: vpternlogd %r, %b, %c, 0xfe
+  // 378: vpternlogd %r, %b, %c, 0xfe
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(254)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(254)), Some(1), None),
@@ -3463,7 +3469,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(254)), Some(2), reads(0, 4, true)),
   ]),
-  // 378: vpternlogd %r, %b, %c, 0xea
+  // 379: vpternlogd %r, %b, %c, 0xea
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(234)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(234)), Some(1), None),
@@ -3481,7 +3487,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(248)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(248)), Some(2), reads(0, 4, true)),
   ]),
-  // 379: vpternlogd %r, %b, %c, 0xbe
+  // 380: vpternlogd %r, %b, %c, 0xbe
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(190)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(190)), Some(1), None),
@@ -3499,7 +3505,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(246)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(246)), Some(2), reads(0, 4, true)),
   ]),
-  // 380: vpord %r, %a, %b
+  // 381: vpord %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3507,15 +3513,15 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 6, 6), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 6, 2), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 381: vpxord %r, %a, %b
+  // 382: vpxord %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 88], 6, 2), 0xef, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 382: vpxord %r, %a, %b
+  // 383: vpxord %r, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([241, 125, 72], 6, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 383: vpternlogd %r, %b, %c, 0x96
+  // 384: vpternlogd %r, %b, %c, 0x96
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(150)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(150)), Some(1), None),
@@ -3533,7 +3539,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(150)), Some(2), reads(0, 4, true)),
   ]),
-  // 384: vpternlogd %r, %b, %c, 0x6a
+  // 385: vpternlogd %r, %b, %c, 0x6a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(106)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(106)), Some(1), None),
@@ -3551,7 +3557,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(120)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(120)), Some(2), reads(0, 4, true)),
   ]),
-  // 385: vpternlogd %r, %b, %c, 0x56
+  // 386: vpternlogd %r, %b, %c, 0x56
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Direct(2), Byte(86)), Some(0), None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 0, Direct(2), Byte(86)), Some(1), None),
@@ -3569,11 +3575,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x25, Reg::Slot(5), 1, Memory, Byte(30)), Some(2), reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x25, Reg::Slot(5), 1, Memory, Byte(30)), Some(2), reads(0, 4, true)),
   ]),
-  // 386: vblendmps %r {%k}, %a, %b
+  // 387: vblendmps %r {%k}, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([242, 125, 88], 3, 2), 0x65, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 387: vaddps %r {%k} {z}, %a, %b
+  // 388: vaddps %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 200], 2, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 200], 2, 6), 0x58, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3581,13 +3587,13 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 200], 2, 6), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 216], 2, 2), 0x58, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 388: vsubps %r {%k} {z}, %a, %b
+  // 389: vsubps %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 200], 2, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 200], 2, 6), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 124, 216], 2, 2), 0x5c, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 389: vmulps %r {%k} {z}, %a, %b
+  // 390: vmulps %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 200], 2, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 200], 2, 6), 0x59, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3595,7 +3601,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 200], 2, 6), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 216], 2, 2), 0x59, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 390: vpandd %r {%k} {z}, %a, %b
+  // 391: vpandd %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 200], 2, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 200], 2, 6), 0xdb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3603,7 +3609,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 200], 2, 6), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 216], 2, 2), 0xdb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 391: vpord %r {%k} {z}, %a, %b
+  // 392: vpord %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 200], 2, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 200], 2, 6), 0xeb, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3611,7 +3617,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 200], 2, 6), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 216], 2, 2), 0xeb, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 392: vpxord %r {%k} {z}, %a, %b
+  // 393: vpxord %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 200], 2, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 200], 2, 6), 0xef, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3619,7 +3625,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 200], 2, 6), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 216], 2, 2), 0xef, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 393: vpaddd %r {%k} {z}, %a, %b
+  // 394: vpaddd %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 200], 2, 6), 0xfe, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 200], 2, 6), 0xfe, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3627,47 +3633,47 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 200], 2, 6), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 125, 216], 2, 2), 0xfe, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 394: vpsubd %r {%k} {z}, %a, %b
+  // 395: vpsubd %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 200], 2, 6), 0xfa, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 125, 200], 2, 6), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 125, 216], 2, 2), 0xfa, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 395: vsqrtps %r {%k} {z}, %a
+  // 396: vsqrtps %r {%k} {z}, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 200], 1, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 124, 200], 1, 6), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 216], 1, 2), 0x51, Reg::Slot(5), 6, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 396: vdivps %r {%k} {z}, %a, %b
+  // 397: vdivps %r {%k} {z}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 200], 2, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 200], 2, 6), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 124, 216], 2, 2), 0x5e, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 397: vminps %r, %a, %b
+  // 398: vminps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5d, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x5d, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 398: vmaxps %r, %a, %b
+  // 399: vmaxps %r, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5f, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0x5f, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 399: vblendmps %r {%k}, %a, %b
+  // 400: vblendmps %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 2, 6), 0x65, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 125, 72], 2, 6), 0x65, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
     form(x86(Evex([242, 125, 88], 2, 2), 0x65, Reg::Slot(5), 0, Memory, End), None, reads(1, 4, true)),
   ]),
-  // 400: vblendmps %r {%k}, %a, %b
+  // 401: vblendmps %r {%k}, %a, %b
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([242, 125, 72], 3, 6), 0x65, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 401: vaddps %r {%k}, %a, %b
+  // 402: vaddps %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0x58, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 124, 72], 2, 6), 0x58, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -3675,13 +3681,13 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0x58, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0x58, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
   ]),
-  // 402: vsubps %r {%k}, %a, %b
+  // 403: vsubps %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0x5c, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 124, 72], 2, 6), 0x5c, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0x5c, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
   ]),
-  // 403: vmulps %r {%k}, %a, %b
+  // 404: vmulps %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0x59, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 124, 72], 2, 6), 0x59, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -3689,7 +3695,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0x59, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0x59, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
   ]),
-  // 404: vpandd %r {%k}, %a, %b
+  // 405: vpandd %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 2, 6), 0xdb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 125, 72], 2, 6), 0xdb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -3697,7 +3703,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 2, 6), 0xdb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 2, 2), 0xdb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
   ]),
-  // 405: vpord %r {%k}, %a, %b
+  // 406: vpord %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 2, 6), 0xeb, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 125, 72], 2, 6), 0xeb, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -3705,7 +3711,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 2, 6), 0xeb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 2, 2), 0xeb, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
   ]),
-  // 406: vpxord %r {%k}, %a, %b
+  // 407: vpxord %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 2, 6), 0xef, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 125, 72], 2, 6), 0xef, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -3713,7 +3719,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 2, 6), 0xef, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 2, 2), 0xef, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
   ]),
-  // 407: vpaddd %r {%k}, %a, %b
+  // 408: vpaddd %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 2, 6), 0xfe, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 125, 72], 2, 6), 0xfe, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
@@ -3721,13 +3727,13 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 125, 72], 2, 6), 0xfe, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 64, false)),
     form(x86(Evex([241, 125, 88], 2, 2), 0xfe, Reg::Slot(5), 1, Memory, End), Some(3), reads(0, 4, true)),
   ]),
-  // 408: vpsubd %r {%k}, %a, %b
+  // 409: vpsubd %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 125, 72], 2, 6), 0xfa, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 125, 72], 2, 6), 0xfa, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
     form(x86(Evex([241, 125, 88], 2, 2), 0xfa, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
   ]),
-  // 409: vfmadd132ps %r {%k}, %b, %c
+  // 410: vfmadd132ps %r {%k}, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 3, 6), 0x98, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 3, 6), 0x98, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
@@ -3735,7 +3741,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 3, 6), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
     form(x86(Evex([242, 125, 88], 3, 2), 0xa8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
   ]),
-  // 410: vfmadd231ps %r {%k}, %b, %c
+  // 411: vfmadd231ps %r {%k}, %b, %c
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 3, 6), 0xb8, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 3, 6), 0xb8, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
@@ -3743,90 +3749,94 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 3, 6), 0xb8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 64, false)),
     form(x86(Evex([242, 125, 88], 3, 2), 0xb8, Reg::Slot(5), 2, Memory, End), Some(0), reads(1, 4, true)),
   ]),
-  // 411: vsqrtps %r {%k}, %a
+  // 412: vsqrtps %r {%k}, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 1, 6), 0x51, Reg::Slot(5), 6, Direct(0), End), Some(2), None),
     form(x86(Evex([241, 124, 72], 1, 6), 0x51, Reg::Slot(5), 6, Memory, End), Some(2), reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 1, 2), 0x51, Reg::Slot(5), 6, Memory, End), Some(2), reads(0, 4, true)),
   ]),
-  // 412: vdivps %r {%k}, %a, %b
+  // 413: vdivps %r {%k}, %a, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0x5e, Reg::Slot(5), 0, Direct(1), End), Some(3), None),
     form(x86(Evex([241, 124, 72], 2, 6), 0x5e, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0x5e, Reg::Slot(5), 0, Memory, End), Some(3), reads(1, 4, true)),
   ]),
-  // 413: vmovaps %r {%k} {z}, %a
+  // 414: vmovaps %r {%k} {z}, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 200], 1, 6), 0x28, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 414: vcvttps2dq %r, %a
+  // 415: vcvttps2dq %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 126, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 126, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
   ]),
-  // 415: vcvtdq2ps %r, %a
+  // 416: vcvtdq2ps %r, %a
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 416: vcvtdq2ps %r, %a
+  // 417: vcvtdq2ps %r, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Direct(0), End), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0x5b, Reg::Slot(5), 6, Memory, End), None, reads(0, 64, false)),
   ]),
-  // 417: vpermps %r, %n, %a
+  // 418: vbroadcastss %r, %a
+  opcode(Some(6), Some(0), 0b0, None, &[
+    form(x86(Evex([242, 125, 72], 6, 2), 0x18, Reg::Slot(5), 6, Memory, End), None, None),
+  ]),
+  // 419: vpermps %r, %n, %a
   opcode(Some(6), Some(1), 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, None),
   ]),
-  // 418: vpermps %r, %n, %a
+  // 420: vpermps %r, %n, %a
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x16, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x16, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
   ]),
-  // 419: vpermt2ps %r, %n, %b
+  // 421: vpermt2ps %r, %n, %b
   opcode(Some(6), Some(2), 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), None),
   ]),
-  // 420: vpermt2ps %r, %n, %b
+  // 422: vpermt2ps %r, %n, %b
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Direct(2), End), Some(1), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x77, Reg::Slot(5), 1, Direct(2), End), Some(0), None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x7f, Reg::Slot(5), 0, Memory, End), Some(1), reads(2, 64, false)),
     form(x86(Evex([242, 125, 72], 6, 6), 0x77, Reg::Slot(5), 1, Memory, End), Some(0), reads(2, 64, false)),
   ]),
-  // 421: vcvtpd2ps %r, %a
+  // 423: vcvtpd2ps %r, %a
   opcode(Some(8), None, 0b0, None, &[
     form(x86(Evex([241, 253, 72], 6, 6), 0x5a, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
-  // 422: vinsertf64x4 %r, zmm%a_number, %b, 1
+  // 424: vinsertf64x4 %r, zmm%a_number, %b, 1
   opcode(Some(6), None, 0b0, None, &[
     form(x86(Evex([243, 253, 72], 6, 6), 0x1a, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
   ]),
-  // 423: vpmovqd %r, %a
+  // 425: vpmovqd %r, %a
   opcode(Some(8), None, 0b0, None, &[
     form(x86(Evex([242, 126, 72], 6, 6), 0x35, Reg::Slot(0), 6, Direct(5), End), None, None),
   ]),
-  // 424: vmovups %r, %m
+  // 426: vmovups %r, %m
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 425: vmovups %r {%k} {z}, %m
+  // 427: vmovups %r {%k} {z}, %m
   opcode(Some(6), Some(0), 0b0, None, &[
     form(x86(Evex([241, 124, 200], 2, 6), 0x10, Reg::Slot(5), 6, Memory, End), None, None),
   ]),
-  // 426: vgatherdps %r {%k}, [%p + 4*%n]
+  // 428: vgatherdps %r {%k}, [%p + 4*%n]
   opcode(Some(6), None, 0b1100, None, &[
     form(x86(Evex([242, 125, 72], 3, 6), 0x92, Reg::Slot(5), 6, Indexed(1, 2, 2), End), Some(0), None),
   ]),
-  // 427: vcmpps %r, %a, %b, 0x00
+  // 429: vcmpps %r, %a, %b, 0x00
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 428: vcmpps %r, %a, %b, 0x00
+  // 430: vcmpps %r, %a, %b, 0x00
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 429: vcmpps %r, %a, %b, 0x00
+  // 431: vcmpps %r, %a, %b, 0x00
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -3834,15 +3844,15 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
   ]),
-  // 430: vcmpps %r, %a, %b, 0x04
+  // 432: vcmpps %r, %a, %b, 0x04
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 431: vcmpps %r, %a, %b, 0x04
+  // 433: vcmpps %r, %a, %b, 0x04
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, None),
   ]),
-  // 432: vcmpps %r, %a, %b, 0x04
+  // 434: vcmpps %r, %a, %b, 0x04
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -3850,23 +3860,23 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
   ]),
-  // 433: vcmpps %r, %a, %b, 0x11
+  // 435: vcmpps %r, %a, %b, 0x11
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 434: vcmpps %r, %a, %b, 0x1e
+  // 436: vcmpps %r, %a, %b, 0x1e
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 435: vcmpps %r, %a, %b, 0x11
+  // 437: vcmpps %r, %a, %b, 0x11
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, None),
   ]),
-  // 436: vcmpps %r, %a, %b, 0x1e
+  // 438: vcmpps %r, %a, %b, 0x1e
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(30)), None, None),
   ]),
-  // 437: vcmpps %r, %a, %b, 0x11
+  // 439: vcmpps %r, %a, %b, 0x11
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
@@ -3874,23 +3884,23 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 4, true)),
   ]),
-  // 438: vcmpps %r, %a, %b, 0x12
+  // 440: vcmpps %r, %a, %b, 0x12
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 439: vcmpps %r, %a, %b, 0x1d
+  // 441: vcmpps %r, %a, %b, 0x1d
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 440: vcmpps %r, %a, %b, 0x12
+  // 442: vcmpps %r, %a, %b, 0x12
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, None),
   ]),
-  // 441: vcmpps %r, %a, %b, 0x1d
+  // 443: vcmpps %r, %a, %b, 0x1d
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(29)), None, None),
   ]),
-  // 442: vcmpps %r, %a, %b, 0x12
+  // 444: vcmpps %r, %a, %b, 0x12
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
@@ -3898,11 +3908,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 4, true)),
   ]),
-  // 443: vpcmpd %r, %a, %b, 0x00
+  // 445: vpcmpd %r, %a, %b, 0x00
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 444: vptestnmd %r, %a, %b
+  // 446: vptestnmd %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([242, 126, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 126, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -3910,11 +3920,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 126, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 126, 88], 6, 2), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 445: vpcmpd %r, %a, %b, 0x00
+  // 447: vpcmpd %r, %a, %b, 0x00
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, None),
   ]),
-  // 446: vpcmpd %r, %a, %b, 0x00
+  // 448: vpcmpd %r, %a, %b, 0x00
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -3922,23 +3932,23 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
   ]),
-  // 447: vpcmpd %r, %a, %b, 0x01
+  // 449: vpcmpd %r, %a, %b, 0x01
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
   ]),
-  // 448: vpcmpd %r, %a, %b, 0x06
+  // 450: vpcmpd %r, %a, %b, 0x06
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
   ]),
-  // 449: vpcmpd %r, %a, %b, 0x01
+  // 451: vpcmpd %r, %a, %b, 0x01
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, None),
   ]),
-  // 450: vpcmpd %r, %a, %b, 0x06
+  // 452: vpcmpd %r, %a, %b, 0x06
   opcode(Some(7), Some(1), 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(6)), None, None),
   ]),
-  // 451: vpcmpd %r, %a, %b, 0x01
+  // 453: vpcmpd %r, %a, %b, 0x01
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
@@ -3946,7 +3956,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 4, true)),
   ]),
-  // 452: vcmpps %r {%k}, %a, %b, 0x15
+  // 454: vcmpps %r {%k}, %a, %b, 0x15
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
@@ -3954,7 +3964,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 4, true)),
   ]),
-  // 453: vcmpps %r {%k}, %a, %b, 0x16
+  // 455: vcmpps %r {%k}, %a, %b, 0x16
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
@@ -3962,7 +3972,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 4, true)),
   ]),
-  // 454: vpcmpd %r {%k}, %a, %b, 0x04
+  // 456: vpcmpd %r {%k}, %a, %b, 0x04
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -3970,7 +3980,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
   ]),
-  // 455: vpcmpd %r {%k}, %a, %b, 0x05
+  // 457: vpcmpd %r {%k}, %a, %b, 0x05
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
@@ -3978,11 +3988,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 4, true)),
   ]),
-  // 456: kandnw %r, %a, %b
+  // 458: kandnw %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x42, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 457: vcmpps %r {%k}, %a, %b, 0x00
+  // 459: vcmpps %r {%k}, %a, %b, 0x00
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -3990,7 +4000,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
   ]),
-  // 458: vcmpps %r {%k}, %a, %b, 0x04
+  // 460: vcmpps %r {%k}, %a, %b, 0x04
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -3998,7 +4008,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
   ]),
-  // 459: vcmpps %r {%k}, %a, %b, 0x11
+  // 461: vcmpps %r {%k}, %a, %b, 0x11
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(17)), None, None),
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(17)), None, reads(1, 64, false)),
@@ -4006,7 +4016,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(30)), None, reads(0, 4, true)),
   ]),
-  // 460: vcmpps %r {%k}, %a, %b, 0x12
+  // 462: vcmpps %r {%k}, %a, %b, 0x12
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(18)), None, None),
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(18)), None, reads(1, 64, false)),
@@ -4014,7 +4024,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 2, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 2, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(29)), None, reads(0, 4, true)),
   ]),
-  // 461: vpcmpd %r {%k}, %a, %b, 0x00
+  // 463: vpcmpd %r {%k}, %a, %b, 0x00
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(0)), None, None),
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(0)), None, reads(1, 64, false)),
@@ -4022,7 +4032,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(0)), None, reads(0, 4, true)),
   ]),
-  // 462: vpcmpd %r {%k}, %a, %b, 0x01
+  // 464: vpcmpd %r {%k}, %a, %b, 0x01
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(1)), None, None),
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(1)), None, reads(1, 64, false)),
@@ -4030,19 +4040,19 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 2, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 2, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(6)), None, reads(0, 4, true)),
   ]),
-  // 463: kandw %r, %a, %b
+  // 465: kandw %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x41, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 464: korw %r, %a, %b
+  // 466: korw %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x45, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 465: kxorw %r, %a, %b
+  // 467: kxorw %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x47, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 466: vptestmd %r, %a, %b
+  // 468: vptestmd %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([242, 125, 72], 6, 6), 0x27, Reg::Slot(5), 0, Direct(1), End), None, None),
     form(x86(Evex([242, 125, 72], 6, 6), 0x27, Reg::Slot(5), 0, Memory, End), None, reads(1, 64, false)),
@@ -4050,7 +4060,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([242, 125, 72], 6, 6), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 64, false)),
     form(x86(Evex([242, 125, 88], 6, 2), 0x27, Reg::Slot(5), 1, Memory, End), None, reads(0, 4, true)),
   ]),
-  // 467: vcmpps %r, %a, %b, 0x15
+  // 469: vcmpps %r, %a, %b, 0x15
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(21)), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(21)), None, reads(1, 64, false)),
@@ -4058,7 +4068,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(26)), None, reads(0, 4, true)),
   ]),
-  // 468: vcmpps %r, %a, %b, 0x16
+  // 470: vcmpps %r, %a, %b, 0x16
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Direct(1), Byte(22)), None, None),
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 0, Memory, Byte(22)), None, reads(1, 64, false)),
@@ -4066,7 +4076,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([241, 124, 72], 6, 6), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 64, false)),
     form(x86(Evex([241, 124, 88], 6, 2), 0xc2, Reg::Slot(5), 1, Memory, Byte(25)), None, reads(0, 4, true)),
   ]),
-  // 469: vpcmpd %r, %a, %b, 0x04
+  // 471: vpcmpd %r, %a, %b, 0x04
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(4)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(4)), None, reads(1, 64, false)),
@@ -4074,7 +4084,7 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(4)), None, reads(0, 4, true)),
   ]),
-  // 470: vpcmpd %r, %a, %b, 0x05
+  // 472: vpcmpd %r, %a, %b, 0x05
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Direct(1), Byte(5)), None, None),
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 0, Memory, Byte(5)), None, reads(1, 64, false)),
@@ -4082,11 +4092,11 @@ static OPCODES: [Opcode; 473] = [
     form(x86(Evex([243, 125, 72], 6, 6), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 64, false)),
     form(x86(Evex([243, 125, 88], 6, 2), 0x1f, Reg::Slot(5), 1, Memory, Byte(2)), None, reads(0, 4, true)),
   ]),
-  // 471: kxnorw %r, %a, %b
+  // 473: kxnorw %r, %a, %b
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 124), 0x46, Reg::Slot(5), 0, Direct(1), End), None, None),
   ]),
-  // 472: knotw %r, %a
+  // 474: knotw %r, %a
   opcode(Some(7), None, 0b0, None, &[
     form(x86(Vex(225, 120), 0x44, Reg::Slot(5), 6, Direct(0), End), None, None),
   ]),
