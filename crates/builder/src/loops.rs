@@ -1,9 +1,12 @@
 //! Counted loops, and the vectors that they carry from round to round.
+//!
+//! The test stands at the end of the body, so that only the new values outlast a round, and each can
+//! overwrite its old one. A loop that may have no rounds therefore lies inside a conditional.
 
 use crate::builder::{Checked, Held, require};
 use crate::memory::MAX_ELEMENTS;
 use crate::{Builder, Index, Vector};
-use oribi_ir::{Op, Type, Value};
+use oribi_ir::{Hint, Op, Type, Value};
 
 const MAX_DEPTH: usize = 64;
 
@@ -18,7 +21,10 @@ pub struct Bounded {
 pub struct OpenLoop {
     /// The first carry. Those of the vectors' parts follow it.
     counter: Value,
+    end: Value,
     carried: Vec<Held>,
+    /// The parts as they were before a loop that may have no rounds.
+    unchanged: Option<Vec<Value>>,
     outer_body: u32,
     never_runs: bool,
 }
@@ -66,8 +72,14 @@ impl Builder {
             let (from, to) = (b.bounded(from)?, b.bounded(to)?);
             let mut held: Vec<Held> =
                 carried.iter().map(|&vector| b.held(vector)).collect::<Checked<_>>()?;
-            let mut initial = b.all_parts(&held).into_iter();
+            let before = b.all_parts(&held);
+            let may_skip = from.most >= to.least;
+            if may_skip {
+                let has_rounds = b.ir.op(Op::Lt, &[from.value, to.value]);
+                b.ir.begin_if(has_rounds, Hint::None);
+            }
 
+            let mut initial = before.iter().copied();
             b.ir.op(Op::Loop, &[]);
             let counter = b.ir.op(Op::Carry, &[from.value]);
             for held in &mut held {
@@ -75,14 +87,20 @@ impl Builder {
                     b.ir.op(Op::Carry, &[initial.next().expect("a carry for each part")])
                 });
             }
-            let goes_on = b.ir.op(Op::Lt, &[counter, to.value]);
-            b.ir.op(Op::While, &[goes_on]);
 
             let outer_body = std::mem::replace(&mut b.body, b.is_open.len() as u32);
             b.is_open.push(true);
             b.name_all(&held, carried);
             let never_runs = b.never_runs() || to.most <= from.least;
-            b.loops.push(OpenLoop { counter, carried: held, outer_body, never_runs });
+            let (end, unchanged) = (to.value, may_skip.then_some(before));
+            b.loops.push(OpenLoop {
+                counter,
+                end,
+                carried: held,
+                unchanged,
+                outer_body,
+                never_runs,
+            });
             let most = from.least.max(to.most - 1);
             Ok(b.name_index(Bounded { value: counter, least: from.least, most }))
         })
@@ -94,7 +112,7 @@ impl Builder {
             let open = b.loops.pop().ok_or("no loop is open")?;
             let (began, ends) = (open.carried.len(), carried.len());
             require!(began == ends, "the loop began with {began} vectors, and ends with {ends}");
-            let next: Vec<Held> =
+            let mut next: Vec<Held> =
                 carried.iter().map(|&vector| b.held(vector)).collect::<Checked<_>>()?;
             for (number, (old, new)) in open.carried.iter().zip(&next).enumerate() {
                 require!(
@@ -108,13 +126,26 @@ impl Builder {
             }
 
             let (parts, count) = (b.all_parts(&next), b.ir.with_constant(Op::Add, open.counter, 1));
-            for (carry, next) in (open.counter.0..).zip([count].into_iter().chain(parts)) {
+            let goes_on = b.ir.op(Op::Lt, &[count, open.end]);
+            b.ir.op(Op::While, &[goes_on]);
+            for (carry, &next) in (open.counter.0..).zip([count].iter().chain(&parts)) {
                 b.ir.op(Op::Next, &[Value(carry), next]);
             }
             b.ir.op(Op::Repeat, &[]);
+            if let Some(unchanged) = open.unchanged {
+                b.ir.op(Op::Else, &[]);
+                b.ir.op(Op::End, &[]);
+                let mut pairs = parts.into_iter().zip(unchanged);
+                for held in &mut next {
+                    *held = b.assemble(held.elem, held.len, |b, _, _| {
+                        let (last, first) = pairs.next().expect("a pair for each part");
+                        b.ir.op(Op::Phi, &[last, first])
+                    });
+                }
+            }
             b.is_open[std::mem::replace(&mut b.body, open.outer_body) as usize] = false;
             b.splats = Default::default();
-            b.name_all(&open.carried, carried);
+            b.name_all(&next, carried);
             Ok(())
         });
     }

@@ -13,8 +13,8 @@ use std::marker::PhantomData;
 /// More rows to a tile would only make more code.
 const MOST_ROWS: usize = 16;
 /// About so many multiply-adds make a round of the loop over k, and up to so many need no loop.
-const ROUND: usize = 32;
-const UNROLLED: usize = 128;
+const ROUND: usize = 20;
+const UNROLLED: usize = 96;
 
 pub struct Dense<T> {
     routine: Routine,

@@ -114,7 +114,7 @@ fn cheapest<T: Scalar>(shape: &Shape, side: Side, matrix: &[T], lanes: usize) ->
         let per_term = match form {
             Form::Dense => 8,
             Form::Unrolled => 9,
-            Form::Listed => 14,
+            Form::Listed => 15,
         };
         per_term * terms + 8 * lines
     };

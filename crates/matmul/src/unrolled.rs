@@ -7,7 +7,7 @@ use crate::product::{Frame, add_term};
 use crate::terms::Terms;
 use crate::tiles::{balanced, for_tiles};
 use crate::{Shape, Side};
-use oribi_builder::{Builder, Place, Vector};
+use oribi_builder::{Builder, Elem, Place, Vector};
 
 /// Gives so many values of the term with this number.
 pub type Values<'a> = &'a dyn Fn(&mut Builder, usize, usize) -> Vector;
@@ -21,7 +21,7 @@ struct Slab {
 
 pub fn compilette(frame: &Frame, b: &mut Builder, side: Side, terms: &Terms, values: Values) {
     let Shape { m, n, lda, ldc, .. } = frame.shape;
-    let copies = copies(b, terms);
+    let copies = copies(b, side);
     match side {
         Side::A => {
             let lanes = b.lanes(frame.elem);
@@ -38,14 +38,18 @@ pub fn compilette(frame: &Frame, b: &mut Builder, side: Side, terms: &Terms, val
 }
 
 /// How many multiply-adds share each of the fixed values. More save loads, but lengthen the code.
-fn copies(_b: &Builder, _terms: &Terms) -> usize {
-    std::env::var("W").map_or(2, |w| w.parse().unwrap())
+fn copies(b: &Builder, side: Side) -> usize {
+    match side {
+        // A multiply-add this wide takes as long as the load of its factor.
+        Side::A if b.lanes(Elem::F64) >= 8 => 1,
+        Side::A => 2,
+        Side::B => 3,
+    }
 }
 
 fn fixed_rows(frame: &Frame, b: &mut Builder, terms: &Terms, values: Values, slab: Slab) {
     let Shape { ldb, ldc, .. } = frame.shape;
-    let height = std::env::var("R").map_or(99, |w| w.parse().unwrap());
-    let height = balanced(terms.lines(), frame.rows_that_fit(b, slab.len).min(height));
+    let height = balanced(terms.lines(), frame.rows_that_fit(b, slab.len));
     let (mut sums, mut line) = (vec![None; height], frame.zero);
     sweep(terms, height, |step| match step {
         Step::Position(k) => line = b.load(slab.other + k * ldb, slab.len),

@@ -23,9 +23,9 @@
 
 mod array;
 mod bind;
-mod declaration;
 #[cfg(feature = "builder")]
 pub mod builder;
+mod declaration;
 mod error;
 mod grids;
 mod kernel;

@@ -106,21 +106,28 @@ impl<'a> Graph<'a> {
         is_free(&self.insts[node as usize])
     }
 
-    /// Each result in turn, directly after all that it needs.
+    /// Finishes with each value before it starts on others: a node comes directly after all that it
+    /// needs, and its users are the next goals.
     pub fn depth_first(&self) -> Vec<u32> {
         let mut order = Vec::with_capacity(self.insts.len());
         let mut is_met = vec![false; self.insts.len()];
         let mut path = Vec::new();
         let is_result = |&node: &u32| self.op(node).has_effect() || self.users(node).is_empty();
-        for result in self.nodes().filter(is_result) {
-            is_met[result as usize] = true;
-            path.push((result, self.needs(result).iter()));
+        let mut goals: Vec<u32> = self.nodes().rev().filter(is_result).collect();
+        while let Some(goal) = goals.pop() {
+            if !std::mem::replace(&mut is_met[goal as usize], true) {
+                path.push((goal, self.needs(goal).iter()));
+            }
             while let Some((node, needs)) = path.last_mut() {
                 match needs.next_back() {
                     Some(&need) if std::mem::replace(&mut is_met[need as usize], true) => {}
                     Some(&need) => path.push((need, self.needs(need).iter())),
                     None => {
-                        order.push(*node);
+                        let node = *node;
+                        if takes_register(&self.insts[node as usize]) {
+                            goals.extend(self.users(node).iter().rev());
+                        }
+                        order.push(node);
                         path.pop();
                     }
                 }

@@ -25,7 +25,8 @@ fn latency(op: Op) -> u32 {
 
 pub fn schedule(func: &mut Func, registers: u32) {
     let is_pinned = |inst: &Inst| {
-        inst.op.is_marker() || matches!(inst.op, Op::Carry | Op::Next | Op::Exit | Op::Output)
+        inst.op.is_marker()
+            || matches!(inst.op, Op::Carry | Op::Phi | Op::Next | Op::Exit | Op::Output)
     };
     let mut last_uses = vec![0; func.insts.len()];
     for (here, inst) in func.iter() {

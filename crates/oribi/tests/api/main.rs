@@ -2,10 +2,10 @@
 #![allow(unsafe_code)]
 
 mod binding;
-mod faults;
-mod grids;
 #[cfg(feature = "builder")]
 mod compilettes;
+mod faults;
+mod grids;
 mod layouts;
 mod limits;
 mod models;

@@ -354,6 +354,22 @@ fn the_longest_vectors_work_in_place() {
 }
 
 #[test]
+fn long_vectors_with_several_results_fit_the_registers() {
+    const LEN: usize = 2048;
+    for isa in targets() {
+        let mut arrays = [Array::new(Elem::F64, (0..4 * LEN).map(|i| (i / LEN) as f64))];
+        assert!(run(isa, &mut arrays, |b| {
+            let data = b.output(Elem::F64, 4 * LEN);
+            let [x, y] = [data, data + 2 * LEN].map(|at| [at, at + LEN].map(|at| b.load(at, LEN)));
+            for (number, result) in b.butterfly(x, y, y).concat().into_iter().enumerate() {
+                b.store(data + number * LEN, result);
+            }
+        }));
+        assert_eq!(arrays[0].numbers(), [-5.0, 13.0, 5.0, -11.0].map(|x| [x; LEN]).concat());
+    }
+}
+
+#[test]
 fn spare_lanes_raise_no_exception() {
     unsafe extern "C" {
         safe fn feclearexcept(flags: i32) -> i32;
