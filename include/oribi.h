@@ -7,6 +7,7 @@
 #define ORIBI_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /**
  * The type of an array of doubles.
@@ -25,9 +26,30 @@
 #define ORIBI_FAULT 2
 
 /**
+ * Writes a routine, one step at a time, for one thread at a time. Steps report nothing: after a wrong
+ * one the others are passed over, and oribi_builder_finish fails with its number and name.
+ */
+typedef struct oribi_builder oribi_builder;
+
+/**
  * A compiled function. It is immutable, and any number of threads may use it at once.
  */
 typedef struct oribi_kernel oribi_kernel;
+
+/**
+ * The code of a matrix product. Any number of threads may run it at once.
+ */
+typedef struct oribi_matmul oribi_matmul;
+
+/**
+ * The code that a builder wrote. Any number of threads may call it at once.
+ */
+typedef struct oribi_routine oribi_routine;
+
+/**
+ * The code for all fixed operands of one shape.
+ */
+typedef struct oribi_template oribi_template;
 
 /**
  * A host's function of one point. `args` holds its arguments in declared order.
@@ -47,6 +69,51 @@ typedef const char *(*oribi_batch_function)(void *user,
                                             size_t n,
                                             const double *args,
                                             double *results);
+
+/**
+ * Machine code, which may be put at any multiple of 64. `entry` bytes into it is the function
+ * `size_t f(void *const *arrays)`, which gives 0, or the step that found an index out of range.
+ */
+typedef struct oribi_image {
+  uint8_t *bytes;
+  size_t size;
+  size_t entry;
+} oribi_image;
+
+/**
+ * The type of a vector's, an array's or a matrix's elements: one of the four that follow.
+ */
+typedef int oribi_elem;
+
+/**
+ * An element of one of the routine's arrays. Add to `offset` to move it by so many elements.
+ */
+typedef struct oribi_place {
+  uint64_t handle;
+  ptrdiff_t offset;
+} oribi_place;
+
+/**
+ * A whole number with known bounds, such as the counter of a loop.
+ */
+typedef struct oribi_index {
+  uint64_t handle;
+} oribi_index;
+
+/**
+ * Some elements of one type. A vector of one element goes with a vector of any length.
+ */
+typedef struct oribi_vector {
+  uint64_t handle;
+} oribi_vector;
+
+/**
+ * A vector of complex numbers.
+ */
+typedef struct oribi_complex {
+  struct oribi_vector re;
+  struct oribi_vector im;
+} oribi_complex;
 
 /**
  * The values of one parameter. They need not be aligned.
@@ -79,6 +146,57 @@ typedef struct oribi_output {
  * A function pointer, to be cast to its real type.
  */
 typedef void (*oribi_fn)(void);
+
+/**
+ * Describes `C = alpha A B + beta C`, where A is `m` by `k` and B is `k` by `n`, all row major.
+ * A leading dimension of 0 stands for the number of columns. If beta is 0, C is not read.
+ */
+typedef struct oribi_product {
+  oribi_elem elem;
+  size_t m;
+  size_t n;
+  size_t k;
+  size_t lda;
+  size_t ldb;
+  size_t ldc;
+  double alpha;
+  double beta;
+} oribi_product;
+
+/**
+ * Which operand of a product is fixed: one of the two that follow.
+ */
+typedef int oribi_side;
+
+/**
+ * double
+ */
+#define ORIBI_F64 0
+
+/**
+ * float
+ */
+#define ORIBI_F32 1
+
+/**
+ * int32_t
+ */
+#define ORIBI_I32 2
+
+/**
+ * int64_t
+ */
+#define ORIBI_I64 3
+
+/**
+ * The left one.
+ */
+#define ORIBI_A 0
+
+/**
+ * The right one.
+ */
+#define ORIBI_B 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -148,6 +266,319 @@ const char *oribi_error(void);
  * The point, counted from 0, at which this thread's last error arose; -1 if its cause lay with none.
  */
 ptrdiff_t oribi_error_point(void);
+
+/**
+ * Of the options, which may be NULL, only `isa` counts.
+ */
+struct oribi_builder *oribi_builder_new(const char *options);
+
+/**
+ * Makes the routine, and frees the builder whether or not that succeeds.
+ */
+struct oribi_routine *oribi_builder_finish(struct oribi_builder *builder);
+
+/**
+ * As oribi_builder_finish, but gives the machine code, for any target but the interpreter.
+ */
+struct oribi_image *oribi_builder_emit(struct oribi_builder *builder);
+
+/**
+ * Frees a builder that is not to be finished. NULL is ignored.
+ */
+void oribi_builder_free(struct oribi_builder *builder);
+
+/**
+ * Frees an image, whose fields must be as they were given. NULL is ignored.
+ */
+void oribi_image_free(struct oribi_image *image);
+
+/**
+ * Calls a routine with its `count` arrays, in their order. Each is as long as it was declared, and no
+ * output overlaps another array. 0 on success.
+ */
+int oribi_routine_run(const struct oribi_routine *routine,
+                      size_t count,
+                      void *const *arrays);
+
+/**
+ * Why the interpreter runs the routine, if that was not asked for; otherwise empty.
+ */
+const char *oribi_routine_fallback(const struct oribi_routine *routine);
+
+/**
+ * Frees a routine. NULL is ignored.
+ */
+void oribi_routine_free(struct oribi_routine *routine);
+
+/**
+ * How many elements fill one register of the target.
+ */
+size_t oribi_build_lanes(struct oribi_builder *builder, oribi_elem elem);
+
+/**
+ * How many such registers the target has.
+ */
+size_t oribi_build_registers(struct oribi_builder *builder);
+
+/**
+ * How many of them a vector takes.
+ */
+size_t oribi_build_parts(struct oribi_builder *builder, oribi_elem elem, size_t len);
+
+/**
+ * Leaves the steps in their written order, which saves time and changes no result.
+ */
+void oribi_build_keep_order(struct oribi_builder *builder);
+
+/**
+ * Declares the routine's next array, which it only reads. Gives its first element.
+ */
+struct oribi_place oribi_build_input(struct oribi_builder *builder, oribi_elem elem, size_t len);
+
+/**
+ * Declares the routine's next array, which it may read and write.
+ */
+struct oribi_place oribi_build_output(struct oribi_builder *builder, oribi_elem elem, size_t len);
+
+/**
+ * The place `index * stride` elements after `place`.
+ */
+struct oribi_place oribi_build_advance(struct oribi_builder *builder,
+                                       struct oribi_place place,
+                                       struct oribi_index index,
+                                       ptrdiff_t stride);
+
+/**
+ * One element, which becomes part of the code. An integer type must hold the number exactly.
+ */
+struct oribi_vector oribi_build_number(struct oribi_builder *builder,
+                                       oribi_elem elem,
+                                       double number);
+
+/**
+ * A vector of these `len` elements, which become part of the code.
+ */
+struct oribi_vector oribi_build_constants(struct oribi_builder *builder,
+                                          oribi_elem elem,
+                                          const void *values,
+                                          size_t len);
+
+/**
+ * The `len` elements from `place` on.
+ */
+struct oribi_vector oribi_build_load(struct oribi_builder *builder,
+                                     struct oribi_place place,
+                                     size_t len);
+
+/**
+ * Writes a vector from `place` on.
+ */
+void oribi_build_store(struct oribi_builder *builder,
+                       struct oribi_place place,
+                       struct oribi_vector vector);
+
+/**
+ * `len` elements from `place` on, `stride` apart.
+ */
+struct oribi_vector oribi_build_load_strided(struct oribi_builder *builder,
+                                             struct oribi_place place,
+                                             size_t len,
+                                             ptrdiff_t stride);
+
+/**
+ * Writes the elements of a vector in their order from `place` on, `stride` apart.
+ */
+void oribi_build_store_strided(struct oribi_builder *builder,
+                               struct oribi_place place,
+                               struct oribi_vector vector,
+                               ptrdiff_t stride);
+
+/**
+ * The elements that lie `indices` after `place`. The routine fails at an index out of range.
+ */
+struct oribi_vector oribi_build_gather(struct oribi_builder *builder,
+                                       struct oribi_place place,
+                                       struct oribi_vector indices);
+
+/**
+ * Writes the elements of a vector in their order, `indices` after `place`, with the same check.
+ */
+void oribi_build_scatter(struct oribi_builder *builder,
+                         struct oribi_place place,
+                         struct oribi_vector indices,
+                         struct oribi_vector vector);
+
+/**
+ * `a + b`
+ */
+struct oribi_vector oribi_build_add(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * `a - b`
+ */
+struct oribi_vector oribi_build_sub(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * `a * b`
+ */
+struct oribi_vector oribi_build_mul(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * `a / b`, for floats.
+ */
+struct oribi_vector oribi_build_div(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * The lesser of each pair.
+ */
+struct oribi_vector oribi_build_min(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * The greater of each pair.
+ */
+struct oribi_vector oribi_build_max(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * The sum of the absolute differences.
+ */
+struct oribi_vector oribi_build_sad(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b);
+
+/**
+ * `a * b + c`, rounded once.
+ */
+struct oribi_vector oribi_build_fma(struct oribi_builder *builder,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b,
+                                    struct oribi_vector c);
+
+/**
+ * `-a`
+ */
+struct oribi_vector oribi_build_neg(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * The magnitude.
+ */
+struct oribi_vector oribi_build_abs(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * The square root, for floats.
+ */
+struct oribi_vector oribi_build_sqrt(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * The sum of the elements.
+ */
+struct oribi_vector oribi_build_sum(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * The product of the elements.
+ */
+struct oribi_vector oribi_build_product(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * The least element.
+ */
+struct oribi_vector oribi_build_least(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * The greatest element.
+ */
+struct oribi_vector oribi_build_greatest(struct oribi_builder *builder, struct oribi_vector a);
+
+/**
+ * `A B + C` for matrices that lie in vectors row by row. A is `m` by `k`, and B is `k` by `n`.
+ */
+struct oribi_vector oribi_build_mma(struct oribi_builder *builder,
+                                    size_t m,
+                                    size_t n,
+                                    size_t k,
+                                    struct oribi_vector a,
+                                    struct oribi_vector b,
+                                    struct oribi_vector c);
+
+/**
+ * Replaces `a` by `a + w b`, and `b` by `a - w b`.
+ */
+void oribi_build_butterfly(struct oribi_builder *builder,
+                           struct oribi_complex *a,
+                           struct oribi_complex *b,
+                           struct oribi_complex w);
+
+/**
+ * A vector of one element, `len` times over.
+ */
+struct oribi_vector oribi_build_splat(struct oribi_builder *builder,
+                                      struct oribi_vector vector,
+                                      size_t len);
+
+/**
+ * The `len` elements from number `start` on.
+ */
+struct oribi_vector oribi_build_slice(struct oribi_builder *builder,
+                                      struct oribi_vector vector,
+                                      size_t start,
+                                      size_t len);
+
+/**
+ * The elements of `count` vectors in turn.
+ */
+struct oribi_vector oribi_build_concat(struct oribi_builder *builder,
+                                       size_t count,
+                                       const struct oribi_vector *list);
+
+/**
+ * The `len` elements with these numbers, counted through `count` vectors in turn.
+ */
+struct oribi_vector oribi_build_shuffle(struct oribi_builder *builder,
+                                        size_t count,
+                                        const struct oribi_vector *list,
+                                        size_t len,
+                                        const size_t *numbers);
+
+/**
+ * An index that is known now.
+ */
+struct oribi_index oribi_build_fixed_index(struct oribi_builder *builder, size_t index);
+
+/**
+ * The one element of a vector of integers. The routine fails unless that is from 0 to `most`.
+ */
+struct oribi_index oribi_build_index(struct oribi_builder *builder,
+                                     struct oribi_vector vector,
+                                     size_t most);
+
+/**
+ * Opens a loop, and gives its counter, which runs from `from` up to but not including `to`. The `count`
+ * vectors that it carries are replaced by their values as a round starts.
+ */
+struct oribi_index oribi_build_loop(struct oribi_builder *builder,
+                                    struct oribi_index from,
+                                    struct oribi_index to,
+                                    size_t count,
+                                    struct oribi_vector *carried);
+
+/**
+ * Ends the innermost loop. Takes the values of its vectors for the next round, and replaces them by
+ * their values after the last. Nothing else that was made in the loop outlasts it.
+ */
+void oribi_build_end_loop(struct oribi_builder *builder,
+                          size_t count,
+                          struct oribi_vector *carried);
 
 /**
  * Evaluates n points. There is one array of n values for each parameter and each output, in declared
@@ -276,6 +707,82 @@ const char *oribi_fallback(const struct oribi_kernel *kernel);
  * The library's version, such as "0.1.0".
  */
 const char *oribi_version(void);
+
+/**
+ * Code for `C = A B` with these values of A, which are copied. A is `m` by `k` and B is `k` by `n`, all
+ * row major. A zero of A may be skipped, and then no longer propagates a NaN. Of the options, which
+ * may be NULL, only `isa` counts.
+ */
+struct oribi_matmul *oribi_matmul_fixed_a(size_t m,
+                                          size_t n,
+                                          size_t k,
+                                          const double *a,
+                                          const char *options);
+
+/**
+ * Computes C, which must not overlap B, for a product of doubles with a fixed A. With any other
+ * product it only sets oribi_error.
+ */
+void oribi_matmul_run(const struct oribi_matmul *matmul, const double *b, double *c);
+
+/**
+ * Frees a product. NULL is ignored.
+ */
+void oribi_matmul_free(struct oribi_matmul *matmul);
+
+/**
+ * Code for any A and B.
+ */
+struct oribi_matmul *oribi_matmul_dense(const struct oribi_product *product, const char *options);
+
+/**
+ * As oribi_matmul_fixed_a, for any product and either operand.
+ */
+struct oribi_matmul *oribi_matmul_fixed(const struct oribi_product *product,
+                                        oribi_side side,
+                                        const void *values,
+                                        const char *options);
+
+/**
+ * As oribi_matmul_fixed, but only the zeros are there to stay.
+ */
+struct oribi_matmul *oribi_matmul_pattern(const struct oribi_product *product,
+                                          oribi_side side,
+                                          const void *values,
+                                          const char *options);
+
+/**
+ * Computes C, which must not overlap A or B. What is given for a fixed operand is ignored. 0 on success.
+ */
+int oribi_matmul_apply(const struct oribi_matmul *matmul,
+                       const void *a,
+                       const void *b,
+                       void *c);
+
+/**
+ * Replaces the fixed operand of a product from oribi_matmul_pattern, whose zeros must stay, or from a
+ * template. No code is made. No thread may run the product meanwhile. 0 on success.
+ */
+int oribi_matmul_set_values(struct oribi_matmul *matmul,
+                            const void *values);
+
+/**
+ * The first of two phases, for a fixed operand whose zeros move.
+ */
+struct oribi_template *oribi_template_new(const struct oribi_product *product,
+                                          oribi_side side,
+                                          const char *options);
+
+/**
+ * The second phase: a product with these values, which are copied. It may outlive the template.
+ */
+struct oribi_matmul *oribi_template_specialise(const struct oribi_template *prepared,
+                                               const void *values);
+
+/**
+ * Frees a template. NULL is ignored.
+ */
+void oribi_template_free(struct oribi_template *prepared);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -36,6 +36,8 @@ pub mod model;
 mod object;
 #[cfg(feature = "builder")]
 pub mod matmul;
+#[cfg(feature = "object")]
+mod object;
 mod options;
 mod origin;
 mod source;

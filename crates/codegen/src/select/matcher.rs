@@ -25,12 +25,12 @@ pub fn first_match(
         graph.may_fold(operand, here).then(|| graph.func[operand].op)
     };
     let first_op = root.operands().first().and_then(swallowed);
-    let mut matcher = Matcher { graph, root: here, found: Match::default() };
+    let mut matcher = Matcher { graph, root: here, found: Match::default(), has_imm: false };
     let rule = rules.iter().find(|rule| {
         if matches!(rule.operands.first(), Some(&Pattern::Op(op, _)) if Some(op) != first_op) {
             return false;
         }
-        (matcher.found.imm, matcher.found.shift) = (0, 0);
+        (matcher.found.imm, matcher.found.shift, matcher.has_imm) = (0, 0, false);
         rule.elem.is_none_or(|elem| elem == root.ty.elem)
             && matcher.operands(root, rule.operands).is_some()
     })?;
@@ -41,6 +41,8 @@ struct Matcher<'a> {
     graph: &'a Graph<'a>,
     root: Value,
     found: Match,
+    /// An instruction has room for one number: an immediate, or the displacement of an address.
+    has_imm: bool,
 }
 
 impl Matcher<'_> {
@@ -75,11 +77,14 @@ impl Matcher<'_> {
                     earlier == value || node.op == Op::Const && graph.func[earlier] == *node
                 }),
                 Pattern::Const(bits) => node.bits() == Some(bits),
+                Pattern::Imm(..) | Pattern::Address(..) if self.has_imm => false,
                 Pattern::Imm(least, most) => {
+                    self.has_imm = true;
                     self.found.imm = i32::try_from(node.bits()? as i64).ok()?;
                     (least..=most).contains(&self.found.imm)
                 }
                 Pattern::Address(slot, mode) => {
+                    self.has_imm = true;
                     self.address(value, slot.into(), mode);
                     true
                 }

@@ -94,6 +94,19 @@ fn constants_of_every_kind_give_the_same_numbers_as_data() {
     }
 }
 
+/// The count of the shift must not be taken for the displacement of the load.
+#[test]
+fn a_loaded_vector_is_shifted() {
+    let x = numbers(1, 32);
+    let expected: Vec<f64> = x.iter().map(|x| 8.0 * x).collect();
+    for elem in [Elem::I32, Elem::I64] {
+        check(elem, &[&x], &expected, |b, arrays| {
+            let (x, eight) = (b.load(arrays[0], 32), b.number(elem, 8.0));
+            vec![(b.mul(x, eight), 32)]
+        });
+    }
+}
+
 #[test]
 fn reductions_count_each_element_once() {
     for (elem, len) in cases() {
