@@ -6,11 +6,11 @@
 
 mod bind;
 mod boundary;
+#[cfg(feature = "builder")]
+mod builder;
 /// cbindgen:ignore
 #[cfg(feature = "easi")]
 mod easi;
-#[cfg(feature = "builder")]
-mod builder;
 mod eval;
 mod grid;
 /// cbindgen:ignore

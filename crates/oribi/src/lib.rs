@@ -29,13 +29,13 @@ mod declaration;
 mod error;
 mod grids;
 mod kernel;
+#[cfg(feature = "builder")]
+pub mod matmul;
 #[doc(hidden)]
 #[cfg_attr(not(feature = "easi"), path = "no_model.rs")]
 pub mod model;
 #[cfg(feature = "object")]
 mod object;
-#[cfg(feature = "builder")]
-pub mod matmul;
 #[cfg(feature = "object")]
 mod object;
 mod options;
