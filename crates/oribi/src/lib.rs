@@ -36,8 +36,6 @@ pub mod matmul;
 pub mod model;
 #[cfg(feature = "object")]
 mod object;
-#[cfg(feature = "object")]
-mod object;
 mod options;
 mod origin;
 mod source;
