@@ -10,9 +10,14 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._binding import Batch
+from ._desk import Picture, Report, check, explain, plot
 from ._errors import (
     BindingError,
     Diagnostic,
@@ -36,11 +41,17 @@ __all__ = [
     "Grid",
     "Kernel",
     "OptionError",
+    "Picture",
+    "Report",
     "SourceError",
     "SourceWarning",
     "__version__",
+    "check",
     "compile",
+    "evaluate_model",
+    "explain",
     "load",
+    "plot",
 ]
 
 
@@ -56,6 +67,25 @@ def compile(text: str, function: str | None = None, **options: object) -> Kernel
 def load(path: str | os.PathLike[str], function: str | None = None, **options: object) -> Kernel:
     """As `compile`, for the text of a file. One that ends in .yaml or .yml is an easi model."""
     return _warn(_native.load(os.fsdecode(path), function, _settings(options)))
+
+
+def evaluate_model(
+    coordinates: ArrayLike,
+    groups: ArrayLike,
+    parameters: Iterable[str],
+    yaml_file: str | os.PathLike[str],
+) -> dict[str, NDArray[np.float64]]:
+    """As easi's function of this name: each parameter of a model at points of the shape (n, 3)."""
+    points = np.asanyarray(coordinates)
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise ValueError(f"`coordinates` must have the shape (n, 3), not {points.shape}")
+    if np.shape(groups) not in [(), (len(points),)]:
+        raise ValueError(f"`groups` must have the shape ({len(points)},), not {np.shape(groups)}")
+    outputs = [parameters] if isinstance(parameters, str) else list(dict.fromkeys(parameters))
+    if not outputs:
+        return {}
+    model = _warn(_native.load(os.fsdecode(yaml_file), None, _settings({"outputs": outputs})))
+    return dict(model(*points.T, groups))
 
 
 def _settings(options: dict[str, object]) -> list[tuple[str, str]]:

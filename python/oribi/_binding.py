@@ -42,7 +42,7 @@ def unmasked(value: Any, name: str) -> NDArray[np.float64]:
     return array if mask is None else np.where(mask, np.nan, array)
 
 
-def replay(recipe: tuple[str, str, str, str], steps: Iterable[tuple[str | None, Any]]) -> Kernel:
+def replay(recipe: tuple[Any, ...], steps: Iterable[tuple[str | None, Any]]) -> Kernel:
     """Compile a kernel anew, and bind and specialise it as before. Stored pickles name this function."""
     kernel = restore(*recipe)
     for name, value in steps:

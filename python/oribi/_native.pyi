@@ -1,5 +1,5 @@
-from collections.abc import Callable
-from typing import Any, final
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, final
 
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import TypeAlias
@@ -7,7 +7,17 @@ from typing_extensions import TypeAlias
 from ._errors import Diagnostic
 from ._grid import Grid
 
-__all__ = ["Kernel", "__version__", "compile", "load", "restore"]
+__all__ = [
+    "Drawing",
+    "Kernel",
+    "__version__",
+    "compile",
+    "explain",
+    "in_order",
+    "load",
+    "restore",
+    "survey",
+]
 __version__: str
 
 _Out: TypeAlias = NDArray[Any] | dict[str, Any] | tuple[NDArray[Any] | None, ...] | list[Any] | None
@@ -43,4 +53,15 @@ class Kernel:
 
 def compile(text: str, function: str | None, settings: list[tuple[str, str]]) -> Kernel: ...
 def load(path: str, function: str | None, settings: list[tuple[str, str]]) -> Kernel: ...
-def restore(origin: str, text: str, function: str, options: str) -> Kernel: ...
+def restore(origin: str, text: str, function: str, options: str, model: Any = None) -> Kernel: ...
+def in_order(kernel: Kernel, named: Mapping[str, Any]) -> list[Any]: ...
+def explain(kernel: Kernel, inputs: list[float]) -> str: ...
+def survey(
+    kernel: Kernel, blocks: Iterable[tuple[int, list[NDArray[Any]]]]
+) -> tuple[str, int, list[tuple[tuple[float, float] | None, int, int]]]: ...
+
+@final
+class Drawing:
+    MAX_POINTS: ClassVar[int]
+    def __new__(cls, kernel: Kernel, axes: list[tuple[int, list[float]]]) -> Drawing: ...
+    def draw(self, path: str, is_log: bool) -> bytes: ...

@@ -3,6 +3,7 @@
 use crate::binding::Steps;
 use crate::call::call;
 use crate::errors::{diagnostics, exception};
+use oribi::model::{Model, Packed};
 use oribi::{Options, Source};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -50,6 +51,10 @@ impl Kernel {
             let kernel = function.compile(&options)?;
             // The receiver's ORIBI_OPTIONS must not change the results.
             let options = options.math(kernel.math()).precision(kernel.precision());
+            let options = match source.model() {
+                Some(model) => options.true_axes(model.has_true_axes()),
+                None => options,
+            };
             let (origin, text) = (source.name().to_owned(), source.text().to_owned());
             let (recipe, steps) = (Arc::new(Recipe { origin, text, options }), Steps::default());
             Ok(Kernel {
@@ -73,7 +78,11 @@ impl Kernel {
         }
     }
 
-    fn issue_raised_warnings(&self, py: Python<'_>) -> PyResult<()> {
+    pub fn inner(&self) -> &oribi::Kernel {
+        &self.kernel
+    }
+
+    pub fn issue_raised_warnings(&self, py: Python<'_>) -> PyResult<()> {
         let issued = self.issued.load(Ordering::Relaxed);
         for (count, warning) in (issued + 1..).zip(self.kernel.raised_warnings(issued)) {
             if self.issued.fetch_max(count, Ordering::Relaxed) < count {
@@ -112,14 +121,20 @@ pub fn load(
 }
 
 #[pyfunction]
+#[pyo3(signature = (origin, text, function, options, model = None))]
 pub fn restore(
     py: Python<'_>,
     origin: &str,
     text: &str,
     function: &str,
     options: &str,
+    model: Option<Packed>,
 ) -> PyResult<Kernel> {
-    Kernel::new(py, |_| Source::parse(origin, text), Some(function), || options.parse())
+    let source = |options: &Options| match model {
+        Some(model) => Model::unpack(model, options),
+        None => Source::parse(origin, text),
+    };
+    Kernel::new(py, source, Some(function), || options.parse())
 }
 
 #[pymethods]
@@ -248,7 +263,8 @@ impl Kernel {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let Recipe { origin, text, options } = &*self.recipe;
         let replay = py.import("oribi._binding")?.getattr("replay")?;
-        let recipe = (origin, text, self.kernel.name(), options.to_string());
+        let model = self.kernel.source().model().map(Model::pack);
+        let recipe = (origin, text, self.kernel.name(), options.to_string(), model);
         (replay, (recipe, self.steps.to_python(py)?)).into_pyobject(py)
     }
 }

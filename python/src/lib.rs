@@ -4,6 +4,9 @@ mod arguments;
 mod array;
 mod binding;
 mod call;
+mod desk;
+#[cfg(feature = "plot")]
+mod drawing;
 mod errors;
 mod grid;
 mod kernel;
@@ -19,6 +22,11 @@ type PerAxis<T> = smallvec::SmallVec<[T; 4]>;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<kernel::Kernel>()?;
+    #[cfg(feature = "plot")]
+    module.add_class::<drawing::Drawing>()?;
+    module.add_function(wrap_pyfunction!(desk::explain, module)?)?;
+    module.add_function(wrap_pyfunction!(desk::in_order, module)?)?;
+    module.add_function(wrap_pyfunction!(desk::survey, module)?)?;
     module.add_function(wrap_pyfunction!(kernel::compile, module)?)?;
     module.add_function(wrap_pyfunction!(kernel::load, module)?)?;
     module.add_function(wrap_pyfunction!(kernel::restore, module)?)

@@ -28,9 +28,26 @@ pub enum Command {
     Eval(Eval),
 
     /// Report the errors and warnings in a file, and list its declarations and functions
+    #[command(
+        after_help = "With points, it reports each output's range, and where there is NaN, infinity or no value.
+
+Examples:
+  oribi check examples/layered_earth.oribi
+  oribi check examples/easi/material.yaml --grid x=-2e4:2e4:41,y=0,z=-4e4:0:41"
+    )]
+    Check(Check),
+
+    /// Show the components and branches that a point goes through, and where a NaN arises
     #[command(after_help = "Example:
-  oribi check examples/layered_earth.oribi")]
-    Check(Subject),
+  oribi explain examples/easi/material.yaml --at x=0,y=0,z=-500")]
+    Explain(Explain),
+
+    /// Draw a profile or a slice, with a panel for each output
+    #[cfg(feature = "plot")]
+    #[command(after_help = "Examples:
+  oribi plot examples/layered_earth.oribi --function material --grid z=-40e3:0:400 -o profile.svg
+  oribi plot examples/dam_break.oribi --grid x=-50:50:200,y=-50:50:200 -o slice.png")]
+    Plot(Plot),
 
     /// Print the code that a function compiles to, for any target
     #[command(after_help = "Examples:
@@ -96,7 +113,7 @@ pub struct Subject {
     pub specialise: Option<Vec<Fixing>>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Points")]
 pub struct Where {
     /// One point
@@ -126,6 +143,40 @@ pub struct Eval {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub points: Where,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub points: Where,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// The point
+    #[arg(long, value_name = "x=1,y=2", value_delimiter = ',', value_parser = Axis::parse_value)]
+    pub at: Vec<Axis>,
+}
+
+#[cfg(feature = "plot")]
+#[derive(Args)]
+pub struct Plot {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// first:last:count for one or two parameters, the horizontal one first, and a value for each other
+    #[arg(long, value_name = "x=0:1:101,y=2", value_delimiter = ',', value_parser = Axis::parse)]
+    #[arg(required = true)]
+    pub grid: Vec<Axis>,
+    /// Put the outputs on logarithmic scales
+    #[arg(long)]
+    pub log: bool,
+    /// The picture, whose name ends in .png or .svg
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
 }
 
 #[derive(Args)]
@@ -182,6 +233,13 @@ impl Subject {
         let source = Source::load_with(&self.file, &self.options())?;
         source.warnings().iter().for_each(tell);
         Ok(source)
+    }
+
+    /// The one function that is meant, with its params set.
+    pub fn kernel(&self) -> Result<oribi::Kernel> {
+        let source = self.load()?;
+        let kernel = source.function(self.function.as_deref())?.compile(&self.options())?;
+        Ok(crate::settings::Values::read(self, &source)?.bind(kernel)?)
     }
 
     pub fn options(&self) -> Options {

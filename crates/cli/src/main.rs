@@ -6,7 +6,10 @@ mod build;
 mod check;
 mod disassemble;
 mod eval;
+mod explain;
 mod failure;
+#[cfg(feature = "plot")]
+mod plot;
 mod points;
 mod progress;
 mod results;
@@ -24,6 +27,9 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Eval(args) => eval::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        #[cfg(feature = "plot")]
+        Command::Plot(args) => plot::run(&args),
         Command::Show(args) => show::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Bench(args) => bench::run(&args),

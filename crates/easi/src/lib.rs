@@ -23,10 +23,11 @@ mod yaml;
 
 pub use alerts::Alerts;
 pub use files::{Files, Reference};
-pub use lower::{Lowered, Mark};
+pub use lower::Lowered;
 
 use component::{Component, Names};
 use oribi_grid::Cache;
+use oribi_lang::trace::Tracer;
 use oribi_lang::{Diagnostic, Span};
 use report::Report;
 use std::sync::Arc;
@@ -54,16 +55,21 @@ pub struct Model {
     outputs: Vec<String>,
     warnings: Vec<Diagnostic>,
     alerts: Arc<Alerts>,
+    tracer: Option<Tracer>,
 }
 
 impl Model {
     /// Reads the model whose root is the first of `files`, and adds the files that it names.
     ///
-    /// The caller sets the default floating-point state.
-    pub fn read(files: &mut Files, settings: &Settings) -> Result<Model, Vec<Diagnostic>> {
+    /// With a tracer, its functions have probes. The caller sets the default floating-point state.
+    pub fn read(
+        files: &mut Files,
+        settings: &Settings,
+        tracer: Option<Tracer>,
+    ) -> Result<Model, Vec<Diagnostic>> {
         let (mut report, alerts) = (Report::default(), Arc::default());
         let inputs: Names = settings.inputs.as_slice().into();
-        let root = read::model(files, settings, &inputs, &alerts, &mut report);
+        let root = read::model(files, settings, &inputs, &alerts, tracer.clone(), &mut report);
         let Some(root) = root.filter(|_| !report.has_errors()) else { return Err(report.errors()) };
         let outputs = supply::check(&root, &mut report);
         if outputs.is_empty() {
@@ -72,7 +78,7 @@ impl Model {
                 "the model gives no value that can be asked for",
             )]);
         }
-        Ok(Model { root, inputs, outputs, warnings: report.warnings(), alerts })
+        Ok(Model { root, inputs, outputs, warnings: report.warnings(), alerts, tracer })
     }
 
     /// The root's tag, which may stand in an included file.

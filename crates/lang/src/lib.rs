@@ -20,6 +20,7 @@ mod resolve;
 pub mod ssa;
 mod suggest;
 mod syntax;
+pub mod trace;
 
 pub use declaration::{Declaration, Declared, Fault, Grid, Interpolation, Outside, Scalar, Text};
 pub use diagnostic::{Diagnostic, Kind, Severity, Span};
@@ -72,25 +73,39 @@ pub struct Signature {
 ///
 /// Reading and folding literals uses the processor's arithmetic, so the caller sets the default floating-point state.
 pub fn compile(text: &str, dialect: Dialect) -> Result<Program, Vec<Diagnostic>> {
+    compile_traced(text, dialect, None)
+}
+
+/// With a tracer, the program has probes, whose slot follows all others.
+pub fn compile_traced(
+    text: &str,
+    dialect: Dialect,
+    tracer: Option<trace::Tracer>,
+) -> Result<Program, Vec<Diagnostic>> {
     if text.len() > MAX_SOURCE_BYTES {
         let message = format!("the source is larger than {} MiB", MAX_SOURCE_BYTES >> 20);
         return Err(vec![Diagnostic::new(Kind::Limit, Span::default(), message)]);
     }
     let mut report = Report::default();
-    match translate(text, dialect, &mut report) {
+    match translate(text, dialect, tracer, &mut report) {
         Some(program) => Ok(Program { warnings: report.warnings(), ..program }),
         None => Err(report.errors()),
     }
 }
 
-fn translate(text: &str, dialect: Dialect, report: &mut Report) -> Option<Program> {
+fn translate(
+    text: &str,
+    dialect: Dialect,
+    tracer: Option<trace::Tracer>,
+    report: &mut Report,
+) -> Option<Program> {
     let mut source = parse::parse(text, dialect, report)?;
     let links = resolve::resolve(&mut source, report);
     let order = calls::callees_first(&source, &links, report);
     if report.has_errors() {
         return None;
     }
-    let program = lower::lower(&source, &links, &order, report)?;
+    let program = lower::lower(&source, &links, &order, tracer, report)?;
     calls::check_inlined_size(&source, &links, &order, &program.module, report)?;
     Some(program)
 }

@@ -39,6 +39,8 @@ pub struct Request<'a> {
     /// The function's results, which `f` gives in a table by name.
     pub outputs: &'a [&'a str],
     pub on_print: Listener,
+    /// Hears the steps of compiled code, which it makes slow.
+    pub tracer: Option<oribi_lang::trace::Tracer>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -26,6 +26,9 @@ mod bind;
 #[cfg(feature = "builder")]
 pub mod builder;
 mod declaration;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod desk;
 mod error;
 mod grids;
 mod kernel;

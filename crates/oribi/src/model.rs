@@ -7,15 +7,16 @@ use crate::grids::Grids;
 use crate::origin::Origin;
 use crate::source::find_outputs;
 use crate::{Diagnostic, Error, ErrorKind, Options, Source};
-use oribi_easi::{GROUP, Settings};
+use oribi_easi::{Files, GROUP, Reference, Settings};
 use oribi_grid::Cache;
+use oribi_lang::trace::Tracer;
 use oribi_lang::{Program, Signature, Span};
 use oribi_runtime::with_default_fp;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use oribi_easi::{Files, Mark, Reference};
+pub use crate::origin::Packed;
 
 const DEFAULT_INPUTS: [&str; 4] = ["x", "y", "z", GROUP];
 
@@ -26,7 +27,6 @@ pub struct Model {
     params: Vec<String>,
     outputs: Vec<String>,
     cap: usize,
-    marks: Vec<Mark>,
 }
 
 /// What all choices of outputs share.
@@ -44,11 +44,11 @@ impl Model {
     }
 
     /// Reads the model whose root is the first of `files`. Only what they lack comes from the disk.
-    pub fn read(files: Files, options: &Options) -> Result<Source, Error> {
+    fn read(files: Files, options: &Options) -> Result<Source, Error> {
         let defaults = DEFAULT_INPUTS.map(str::to_owned);
         let params = options.chosen_inputs().unwrap_or(&defaults);
         let true_axes = options.has_true_axes().or(Options::from_env()?.has_true_axes());
-        let tree = Tree::read(files, settings(params, true_axes.unwrap_or(false))?)?;
+        let tree = Tree::read(files, settings(params, true_axes.unwrap_or(false))?, None)?;
         let cap = options.resolve()?.0.grid_cache.unwrap_or(Cache::DEFAULT_CAP);
         tree.lower(params, tree.model.outputs(), cap)
     }
@@ -59,7 +59,7 @@ impl Model {
         let settings = settings(params, options.has_true_axes().unwrap_or(old.settings.true_axes))?;
         let is_same_tree = settings == old.settings;
         let tree =
-            if is_same_tree { old.clone() } else { Tree::read(old.files.clone(), settings)? };
+            if is_same_tree { old.clone() } else { Tree::read(old.files.clone(), settings, None)? };
         let usual = if is_same_tree { &self.outputs } else { tree.model.outputs() };
         let outputs = options.chosen_outputs().unwrap_or(usual);
         let cap = options.resolve()?.0.grid_cache.unwrap_or(self.cap);
@@ -70,9 +70,23 @@ impl Model {
         tree.lower(params, outputs, cap).map(Some)
     }
 
-    /// Every text that it has read, and where the paths in them have led.
-    pub fn files(&self) -> &Files {
-        &self.tree.files
+    /// All that [`Model::unpack`] needs, but for the files of grids.
+    pub fn pack(&self) -> Packed {
+        let files = &self.tree.files;
+        let texts = files.texts().map(|(name, path, text)| (name.into(), path.into(), text.into()));
+        let references = files.references().iter().cloned();
+        (texts.collect(), references.map(|each| (each.from, each.written, each.path)).collect())
+    }
+
+    /// Reads a model again, whatever has become of its texts on the disk.
+    pub fn unpack((texts, references): Packed, options: &Options) -> Result<Source, Error> {
+        if texts.is_empty() {
+            return Err(Error::new(ErrorKind::File, "a packed model has no text"));
+        }
+        let texts = texts.iter().map(|(name, path, text)| (name.clone(), path.clone(), &**text));
+        let references =
+            references.into_iter().map(|(from, written, path)| Reference { from, written, path });
+        Model::read(Files::restore(texts, references.collect()), options)
     }
 
     /// What easi calls the supplied parameters, which also has names that a `!Switch` hides.
@@ -80,14 +94,25 @@ impl Model {
         self.tree.model.supplied()
     }
 
-    /// Where its components lie in its function.
-    pub fn marks(&self) -> &[Mark] {
-        &self.marks
+    /// The same source, with probes.
+    pub(crate) fn traced(&self, tracer: Tracer) -> Result<Source, Error> {
+        let tree = Tree::read(self.tree.files.clone(), self.tree.settings.clone(), Some(tracer))?;
+        tree.lower(&self.params, &self.outputs, self.cap)
+    }
+
+    /// The name and text of the file in which `span` lies, and the span within that text.
+    pub(crate) fn file_of(&self, span: Span) -> (&str, &str, Span) {
+        self.tree.files.locate(span)
     }
 
     /// The files that it names: includes, tables and grids.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.tree.files.references().iter().map(|reference| reference.path.clone()).collect()
+    }
+
+    /// Whether the nodes of its grids lie where their files say.
+    pub fn has_true_axes(&self) -> bool {
+        self.tree.settings.true_axes
     }
 
     /// Whether the group matters anywhere in it.
@@ -113,8 +138,12 @@ impl fmt::Debug for Model {
 }
 
 impl Tree {
-    fn read(mut files: Files, settings: Settings) -> Result<Arc<Tree>, Error> {
-        let read = with_default_fp(|| oribi_easi::Model::read(&mut files, &settings));
+    fn read(
+        mut files: Files,
+        settings: Settings,
+        tracer: Option<Tracer>,
+    ) -> Result<Arc<Tree>, Error> {
+        let read = with_default_fp(|| oribi_easi::Model::read(&mut files, &settings, tracer));
         let located = |all: &[_]| all.iter().map(|found| locate(&files, found)).collect::<Vec<_>>();
         let model = read.map_err(|errors| Error::in_source(located(&errors)))?;
         let warnings = located(model.warnings()).into();
@@ -142,6 +171,7 @@ impl Tree {
         let origin = Origin {
             name: name.to_owned(),
             text: text.to_owned(),
+            dialect: oribi_lang::Dialect::Impala,
             faults: lowered.faults,
             declarations: Vec::new(),
             warnings: self.warnings.clone(),
@@ -150,7 +180,6 @@ impl Tree {
                 params: params.to_vec(),
                 outputs: outputs.to_vec(),
                 cap,
-                marks: lowered.marks,
             }),
         };
         let program = Program {

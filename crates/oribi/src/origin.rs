@@ -3,12 +3,14 @@
 use crate::model::Model;
 use crate::{Declaration, Diagnostic, Error, ErrorKind};
 use oribi_lang::{Fault, Kind};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Debug)]
 pub(crate) struct Origin {
     pub name: String,
     pub text: String,
+    pub dialect: oribi_lang::Dialect,
     pub faults: Vec<Fault>,
     pub declarations: Vec<Declaration>,
     pub warnings: Arc<[Diagnostic]>,
@@ -40,3 +42,7 @@ impl Origin {
         )
     }
 }
+
+/// A model without the disk: the name, path and text of each file, and then for each path that is
+/// written in one, the number of that file, the path as written, and where it has led.
+pub type Packed = (Vec<(String, PathBuf, String)>, Vec<(usize, String, PathBuf)>);

@@ -52,7 +52,7 @@ impl Source {
         let locate = |found: &oribi_lang::Diagnostic| Diagnostic::new(found, name, text);
         with_default_fp(|| match oribi_lang::compile(text, dialect) {
             Ok(program) => {
-                let source = Source::from_program(name, text, program);
+                let source = Source::from_program(dialect, name, text, program);
                 Ok(Source { grids: Grids::open(&source)?, ..source })
             }
             Err(errors) => Err(Error::in_source(errors.iter().map(locate).collect())),
@@ -60,11 +60,17 @@ impl Source {
     }
 
     /// What any front end has made of a text, into which its spans point.
-    pub(crate) fn from_program(name: &str, text: &str, mut program: oribi_lang::Program) -> Source {
+    pub(crate) fn from_program(
+        dialect: Dialect,
+        name: &str,
+        text: &str,
+        mut program: oribi_lang::Program,
+    ) -> Source {
         let locate = |found: &oribi_lang::Diagnostic| Diagnostic::new(found, name, text);
         let origin = Origin {
             name: name.to_owned(),
             text: text.to_owned(),
+            dialect,
             faults: std::mem::take(&mut program.faults),
             declarations: program.declarations.iter().cloned().map(Declaration).collect(),
             warnings: program.warnings.iter().map(locate).collect(),

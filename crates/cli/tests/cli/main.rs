@@ -2,6 +2,7 @@
 
 mod build;
 mod commands;
+mod desk;
 mod manual;
 mod models;
 mod netcdf;

@@ -14,10 +14,16 @@ fn console_sessions_print_what_they_show() {
     let desk = desk_with_examples();
     desk.write("jacobi.c", include_str!("../../../skeleton/tests/programs/jacobi.c"));
     let optional = cfg!(feature = "skeleton").then_some("docs/skeletons.md");
-    for page in
-        ["README.md", "docs/command-line.md", "docs/easi.md", "docs/grids.md", "docs/objects.md"]
-            .into_iter()
-            .chain(optional)
+    for page in [
+        "README.md",
+        "docs/command-line.md",
+        "docs/easi.md",
+        "docs/grids.md",
+        "docs/inspecting.md",
+        "docs/objects.md",
+    ]
+    .into_iter()
+    .chain(optional)
     {
         let text = std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
         let blocks =
@@ -45,7 +51,7 @@ fn console_sessions_print_what_they_show() {
 #[test]
 fn help_has_examples_that_work() {
     let desk = desk_with_examples();
-    for subcommand in ["", "eval", "check", "show", "build", "bench"] {
+    for subcommand in ["", "eval", "check", "explain", "plot", "show", "build", "bench"] {
         let help = desk.output(&format!("oribi {subcommand} --help"));
         let examples: Vec<&str> =
             help.lines().filter(|line| line.starts_with("  oribi ")).collect();

@@ -15,31 +15,16 @@ use crate::report::error;
 use crate::{GROUP, Model, supply};
 use oribi_grid::{Cache, Sampler};
 use oribi_ir::{Builder, Func, Hint, Inst, Module, Op, Type, Value};
+use oribi_lang::trace::{self, Event, Step};
 use oribi_lang::{Diagnostic, Fault, MAX_INSTRUCTIONS, Span};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
+use std::sync::Arc;
 
 pub struct Lowered {
     /// Its first function is the model.
     pub module: Module,
     /// By number.
     pub faults: Vec<Fault>,
-    /// In the order in which a point can enter them.
-    pub marks: Vec<Mark>,
-}
-
-/// One use of a component in the model's function, by which a trace can name the way of a point.
-pub struct Mark {
-    pub tag: &'static str,
-    /// Of the tag.
-    pub span: Span,
-    /// How many components enclose it.
-    pub depth: usize,
-    /// The positions of its instructions, and of all below it. The first runs exactly if the point enters.
-    pub insts: Range<usize>,
-    pub inputs: Vec<(String, Value)>,
-    /// What its own step gives, as far as that is computed.
-    pub outputs: Vec<(String, Value)>,
 }
 
 struct Lowering<'a> {
@@ -48,8 +33,7 @@ struct Lowering<'a> {
     b: Builder,
     module: Module,
     faults: Vec<Fault>,
-    marks: Vec<Mark>,
-    depth: usize,
+
     group: Value,
     /// By the address of their component.
     samplers: FxHashMap<usize, Sampler>,
@@ -71,8 +55,8 @@ pub fn model(
     let inputs: Vec<_> = model.inputs.iter().map(|name| input(name)).collect();
     let group = input(GROUP);
     let module = Module { funcs: vec![Func::default()], ..Module::default() };
-    let (faults, marks, depth, samplers) = Default::default();
-    let mut lowering = Lowering { model, cache, b, module, faults, marks, depth, group, samplers };
+    let (faults, samplers) = Default::default();
+    let mut lowering = Lowering { model, cache, b, module, faults, group, samplers };
     if model.root.tests_groups {
         let whole = lowering.b.op(Op::Trunc, &[group]);
         let is_whole = lowering.b.op(Op::FEq, &[whole, group]);
@@ -81,9 +65,9 @@ pub fn model(
     let wanted: Vec<_> = outputs.iter().map(String::as_str).collect();
     let results = lowering.component(&model.root, &inputs, &wanted).map_err(|error| *error)?;
 
-    let Lowering { b, mut module, faults, marks, .. } = lowering;
+    let Lowering { b, mut module, faults, .. } = lowering;
     module.funcs[0] = b.finish(&results);
-    Ok(Lowered { module, faults, marks })
+    Ok(Lowered { module, faults })
 }
 
 impl Lowering<'_> {
@@ -93,29 +77,30 @@ impl Lowering<'_> {
             let message = format!("the model passes {MAX_INSTRUCTIONS} operations here");
             return Err(error(component.span, message).into());
         }
-        let (mark, first) = (self.marks.len(), self.b.mask(true).index());
-        self.marks.push(Mark {
-            tag: component.tag,
-            span: component.span,
-            depth: self.depth,
-            insts: first..first,
-            inputs: component.inputs.iter().cloned().zip(inputs.iter().copied()).collect(),
-            outputs: Vec::new(),
-        });
-        self.depth += 1;
-        let results = self.inside(component, mark, inputs, wanted);
-        self.depth -= 1;
-        self.marks[mark].insts.end = self.b.insts.len();
+        self.probe(Step::Enter, component, []);
+        let results = self.inside(component, inputs, wanted);
+        self.probe(Step::Leave, component, []);
         results
     }
 
-    fn inside(
+    /// Each probe has a service of its own, which knows the place and the names.
+    #[inline(never)]
+    fn probe<'n>(
         &mut self,
+        step: Step,
         component: &Component,
-        mark: usize,
-        inputs: &[Value],
-        wanted: &[&str],
-    ) -> Values {
+        named: impl IntoIterator<Item = (&'n String, Value)>,
+    ) {
+        let Some(tracer) = self.model.tracer.clone() else { return };
+        let (names, values): (Vec<_>, Vec<_>) =
+            named.into_iter().map(|(name, value)| (name.clone(), value)).unzip();
+        let (slot, span) = (self.module.bindings.len() as u32, component.span);
+        let located = move |event: Event| tracer(Event { span, names: &names, ..event });
+        self.module.bindings.push(trace::service(Arc::new(located)));
+        trace::probe(&mut self.b, slot, step, Span::default(), &values);
+    }
+
+    fn inside(&mut self, component: &Component, inputs: &[Value], wanted: &[&str]) -> Values {
         let missing = supply::missing(component, wanted.iter().copied());
         if !missing.is_empty() {
             return Ok(self.fail(component.span, supply::lack(component, &missing), wanted.len()));
@@ -131,8 +116,13 @@ impl Lowering<'_> {
 
         let outputs = self.step(component, inputs, &is_needed)?;
         let needed = (0..outputs.len()).filter(|&output| is_needed[output]);
-        self.marks[mark].outputs =
-            needed.map(|output| (component.outputs[output].clone(), outputs[output])).collect();
+        if outputs != inputs || component.outputs != component.inputs {
+            self.probe(
+                Step::Give,
+                component,
+                needed.map(|output| (&component.outputs[output], outputs[output])),
+            );
+        }
         match is_leaf {
             true => Ok(places.iter().map(|&place| outputs[place]).collect()),
             false => self.choose(component, &outputs, wanted),
@@ -167,6 +157,7 @@ impl Lowering<'_> {
             self.b.begin_if(accepts, if is_last { Hint::Likely } else { Hint::None });
             arms.push(self.component(child, inputs, wanted)?);
             self.b.op(Op::Else, &[]);
+            self.probe(Step::Refuse, gate, []);
         }
         let otherwise = otherwise.unwrap_or_else(|| {
             let cause = format!("no component of this `{}` accepts the point", parent.tag);

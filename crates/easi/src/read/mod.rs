@@ -15,6 +15,7 @@ use crate::yaml::{Document, Node};
 use crate::{Alerts, Files, MAX_DEPTH, MAX_SIZE, Settings};
 use oribi_grid::Grid;
 use oribi_lang::Span;
+use oribi_lang::trace::Tracer;
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -67,6 +68,7 @@ pub struct Reader<'a> {
     settings: &'a Settings,
     root_inputs: &'a Names,
     alerts: &'a Arc<Alerts>,
+    tracer: Option<Tracer>,
     report: &'a mut Report,
     documents: FxHashMap<usize, Option<Rc<Document>>>,
     grids: FxHashMap<(PathBuf, String), Grid>,
@@ -84,6 +86,7 @@ pub fn model(
     settings: &Settings,
     inputs: &Names,
     alerts: &Arc<Alerts>,
+    tracer: Option<Tracer>,
     report: &mut Report,
 ) -> Option<Arc<Component>> {
     let mut reader = Reader {
@@ -91,6 +94,7 @@ pub fn model(
         settings,
         root_inputs: inputs,
         alerts,
+        tracer,
         report,
         documents: FxHashMap::default(),
         grids: FxHashMap::default(),

@@ -7,6 +7,7 @@ use crate::divergence::{self, is_identifier};
 use crate::report::{error, warning};
 use crate::yaml::Node;
 use oribi_ir::{Module, Op};
+use oribi_lang::trace::{Event, Tracer};
 use oribi_lang::{Diagnostic, Dialect, Fault, Span};
 use std::sync::Arc;
 
@@ -28,6 +29,14 @@ impl Origins {
             at
         };
         Origins(script.bytes().chain([b'\n']).map(origin).collect())
+    }
+
+    /// The reader's tracer, for a text in which the script begins at `offset`.
+    fn tracer(&self, reader: &Reader, offset: usize) -> Option<Tracer> {
+        let (tracer, origins) = (reader.tracer.clone()?, self.clone());
+        Some(Arc::new(move |event: Event| {
+            tracer(Event { span: origins.locate(event.span, offset), ..event })
+        }))
     }
 
     /// The place of a span of a text in which the script begins at `offset`.
@@ -61,7 +70,8 @@ fn function(reader: &mut Reader, node: Node, heading: &str, inputs: &Names) -> O
         span: origins.locate(found.span, offset),
         ..found
     };
-    let program = match oribi_lang::compile(&format!("{heading}{body}\n}}"), Dialect::Impala) {
+    let (text, tracer) = (format!("{heading}{body}\n}}"), origins.tracer(reader, heading.len()));
+    let program = match oribi_lang::compile_traced(&text, Dialect::Impala, tracer) {
         Ok(program) => program,
         Err(errors) => {
             errors.into_iter().for_each(|error| reader.report.add(moved(error, heading.len())));
@@ -97,6 +107,7 @@ pub fn lua(reader: &mut Reader, fields: &Fields, inputs: &Names) -> Option<Step>
         text,
         inputs: &Vec::from_iter(inputs.iter().map(String::as_str)),
         outputs: &Vec::from_iter(outputs.iter().map(String::as_str)),
+        tracer: origins.tracer(reader, 0),
         on_print: Arc::new(move |span, message| {
             alerts.raise(places.locate(span, 0), || message.clone())
         }),
@@ -108,6 +119,7 @@ pub fn lua(reader: &mut Reader, fields: &Fields, inputs: &Names) -> Option<Step>
     });
     match compiled {
         Ok(compiled) => {
+            reader.charge(compiled.work)?;
             for note in compiled.notes {
                 reader.report.add(warning(origins.locate(note.span, 0), note.message));
             }

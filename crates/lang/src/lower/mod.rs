@@ -8,6 +8,7 @@ mod elements;
 mod expression;
 mod globals;
 mod operand;
+mod probes;
 mod statement;
 
 use crate::diagnostic::{Diagnostic, Kind, Quoted, Report};
@@ -34,6 +35,8 @@ struct Shared {
     faults: Vec<Fault>,
     /// The fault of each place in the text, which may be lowered more than once.
     fault_at: FxHashMap<u32, u32>,
+    /// The slot of the probes, if there are to be any.
+    probes: Option<u32>,
 }
 
 /// `order` has every item after those that it uses. The program has no warnings yet.
@@ -41,6 +44,7 @@ pub fn lower(
     source: &Source,
     links: &Links,
     order: &[ItemId],
+    tracer: Option<crate::trace::Tracer>,
     report: &mut Report,
 ) -> Option<Program> {
     let mut shared = Shared {
@@ -67,6 +71,11 @@ pub fn lower(
         if let Some((_, &id)) = values.find(|&(rank, &id)| scratch.study(id, rank).is_none()) {
             return too_large(source, id, report);
         }
+    }
+
+    if let Some(tracer) = tracer {
+        shared.probes = Some(shared.bindings.len() as u32);
+        shared.bindings.push(crate::trace::service(tracer));
     }
 
     let mut budget = MAX_INSTRUCTIONS;
@@ -205,7 +214,10 @@ impl<'a> Lowering<'a> {
 
     fn run(&mut self, item: &Item) -> Option<()> {
         for &node in &self.source.nodes[item.body.clone()] {
-            self.step(node, item);
+            match self.shared.probes {
+                None => self.step(node, item),
+                Some(slot) => self.traced_step(node, item, slot),
+            }
             if self.ssa.is_too_large() {
                 return None;
             }

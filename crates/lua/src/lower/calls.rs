@@ -6,6 +6,7 @@ use super::state::{Slot, State, Time};
 use super::value::{Atom, Case, Number, Val};
 use super::{Lowered, Lowering};
 use crate::syntax::{Expr, ExprKind, Function, Local};
+use oribi_lang::trace::Step;
 use rustc_hash::FxHashMap;
 
 /// Recursion compiles as long as constants end it within this many calls.
@@ -110,9 +111,23 @@ impl<'a> Lowering<'a> {
             self.expect(&callee, span, "a function", |atom| atom.describe() == "a function");
         let run = |this: &mut Self, atom: &Atom| match *atom {
             Atom::Closure(closure) => {
-                this.enter(closure, args.iter().map(|(val, _)| val.clone()).collect(), false)
+                let args: Vec<_> = args.iter().map(|(val, _)| val.clone()).collect();
+                this.probe_values(Step::Enter, span, &args);
+                let results = this.enter(closure, args, false)?;
+                this.probe_values(Step::Leave, span, &results);
+                Ok(results)
             }
-            Atom::Builtin(builtin) => this.builtin(builtin, args),
+            Atom::Builtin(builtin) => {
+                let results = this.builtin(builtin, args)?;
+                if let Some(result) = results.first().filter(|result| result.number().is_some()) {
+                    this.probe_values(
+                        Step::Compute,
+                        span,
+                        args.iter().map(|(val, _)| val).chain([result]),
+                    );
+                }
+                Ok(results)
+            }
             _ => this.unsupported("a call of an iterator"),
         };
         match callee.cases() {

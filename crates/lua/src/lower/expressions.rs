@@ -9,6 +9,7 @@ use super::{GLOBALS, Lowered, Lowering};
 use crate::syntax::{Binary, Expr, ExprKind};
 use oribi_ir::Op;
 use oribi_lang::Span;
+use oribi_lang::trace::Step;
 
 /// A value, and the expression that it came from.
 pub type Operand = (Val, Span);
@@ -137,15 +138,26 @@ impl<'a> Lowering<'a> {
     }
 
     fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Lowered<Val> {
+        if matches!(op, Binary::Equal | Binary::NotEqual) {
+            self.probe_values(Step::Compare, self.between(a.1, b.1), [&a.0, &b.0]);
+        }
         match op {
             Binary::Equal => return Ok(Val::boolean(self.equals(&a.0, &b.0)?)),
             Binary::NotEqual => return Ok(Val::boolean(!self.equals(&a.0, &b.0)?)),
             Binary::Concatenate => return Ok(self.concatenate(a, b)),
             _ => {}
         }
+        let operator = self.between(a.1, b.1);
         let (a, b) = (self.number(&a.0, a.1)?, self.number(&b.0, b.1)?);
+        if !matches!(op, Binary::Arithmetic(_)) {
+            self.probe(Step::Compare, operator, &[a.float, b.float]);
+        }
         Ok(match op {
-            Binary::Arithmetic(op) => self.arithmetic(op, a, b).into(),
+            Binary::Arithmetic(op) => {
+                let result = self.arithmetic(op, a, b);
+                self.probe(Step::Compute, operator, &[a.float, b.float, result.float]);
+                result.into()
+            }
             Binary::Less => Val::boolean(self.compare(Order::Less, a, b)),
             Binary::LessEqual => Val::boolean(self.compare(Order::LessEqual, a, b)),
             Binary::Greater => Val::boolean(self.compare(Order::Less, b, a)),

@@ -7,6 +7,7 @@ mod expressions;
 mod library;
 mod loops;
 mod numbers;
+mod probes;
 mod state;
 mod statements;
 mod tables;
@@ -72,7 +73,7 @@ pub fn lower(request: &Request, chunk: &Chunk) -> (Lowered<Unit>, usize) {
         closures: Vec::new(),
         frame,
         faults: Vec::new(),
-        services: Vec::new(),
+        services: request.tracer.clone().map(oribi_lang::trace::service).into_iter().collect(),
         warnings: Vec::new(),
         span: Span::default(),
         steps: 0,

@@ -6,6 +6,7 @@ use super::{Lowered, Lowering};
 use crate::syntax::Arithmetic;
 use oribi_ir::{MathFn, Op};
 use oribi_lang::Span;
+use oribi_lang::trace::Step;
 
 /// The first float above every integer.
 const BEYOND: f64 = 9_223_372_036_854_775_808.0;
@@ -30,7 +31,12 @@ impl Lowering<'_> {
         let val =
             self.expect(val, span, "a number", |a| matches!(a, Atom::Number(_) | Atom::Stale));
         let is_stale = val.is(&mut self.code, |atom| *atom == Atom::Stale);
-        Ok(self.select_number(is_stale, Number::nan(), val.number().unwrap_or(Number::nan())))
+        let number =
+            self.select_number(is_stale, Number::nan(), val.number().unwrap_or(Number::nan()));
+        if is_stale != FALSE {
+            self.probe(Step::Compute, span, &[number.float]);
+        }
+        Ok(number)
     }
 
     pub fn select_number(&mut self, condition: Term, a: Number, b: Number) -> Number {

@@ -7,6 +7,7 @@ use super::tables::Key;
 use super::value::{Atom, Val};
 use super::{GLOBALS, Lowered, Lowering};
 use crate::syntax::{Block, Expr, ExprKind, Local, Stmt, StmtKind};
+use oribi_lang::trace::Step;
 
 impl<'a> Lowering<'a> {
     pub fn is_set(&mut self, flag: Slot) -> Term {
@@ -79,6 +80,9 @@ impl<'a> Lowering<'a> {
         match &stmt.kind {
             StmtKind::Local(locals, values) => {
                 let values = self.list(values)?;
+                for (local, (val, _)) in locals.iter().zip(&values) {
+                    self.probe_values(Step::Assign, self.chunk.places[local.0 as usize], [val]);
+                }
                 self.declare(locals, values.into_iter().map(|(val, _)| val));
             }
             StmtKind::Assign(targets, values) => self.assign(targets, values)?,
@@ -93,8 +97,7 @@ impl<'a> Lowering<'a> {
             StmtKind::Do(block) => self.block(block)?,
             StmtKind::If(arms, otherwise) => self.conditional(arms, otherwise)?,
             StmtKind::While(condition, body) => self.repeat(None, &|this, _| {
-                let val = this.expression(condition)?;
-                let holds = this.truth(&val);
+                let holds = this.condition(condition)?;
                 this.branch(holds, |this| this.block(body), Self::break_loop)
             })?,
             StmtKind::Repeat(body) => self.repeat(None, &|this, _| this.block(body))?,
@@ -121,6 +124,7 @@ impl<'a> Lowering<'a> {
         for (number, target) in targets.iter().enumerate().rev() {
             let val = values.get(number).map_or_else(|| Atom::Nil.into(), |(val, _)| val.clone());
             self.span = target.span;
+            self.probe_values(Step::Assign, target.span, [&val]);
             match &target.kind {
                 ExprKind::Local(local) => self.state.write(self.frame.locals[local], val),
                 ExprKind::Global(name) => self.set(GLOBALS, Key::Name(name.clone()), val)?,
@@ -138,11 +142,17 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    fn condition(&mut self, condition: &'a Expr) -> Lowered<Term> {
+        let val = self.expression(condition)?;
+        let holds = self.truth(&val);
+        self.probe(Step::Branch, condition.span, &[holds]);
+        Ok(holds)
+    }
+
     fn conditional(&mut self, arms: &'a [(Expr, Block)], mut last: &'a [Stmt]) -> Lowered<()> {
         let mut open = Vec::new();
         for (condition, block) in arms {
-            let val = self.expression(condition)?;
-            match self.truth(&val) {
+            match self.condition(condition)? {
                 FALSE => {}
                 TRUE => {
                     last = block;

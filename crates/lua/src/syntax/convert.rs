@@ -63,7 +63,12 @@ impl Converter {
         made
     }
 
-    fn declare(&mut self, name: Name) -> Local {
+    fn declare(&mut self, token: &TokenReference) -> Local {
+        self.declare_as(name(token), span_of(token))
+    }
+
+    fn declare_as(&mut self, name: Name, span: Span) -> Local {
+        self.chunk.places.push(span);
         let local = Local(self.levels.len() as u32);
         self.levels.push(self.upvalues.len());
         self.visible.entry(name.clone()).or_default().push(local);
@@ -134,7 +139,7 @@ impl Converter {
             }
             ast::Stmt::LocalAssignment(stmt) => {
                 let values = self.expressions(stmt.expressions());
-                let locals = stmt.names().iter().map(|token| self.declare(name(token))).collect();
+                let locals = stmt.names().iter().map(|token| self.declare(token)).collect();
                 let mut attributes = stmt.attributes().flatten();
                 let kind = match attributes.all(|attribute| &*name(attribute.name()) == "const") {
                     true => StmtKind::Local(locals, values),
@@ -143,7 +148,7 @@ impl Converter {
                 (kind, span_of(stmt.local_token()))
             }
             ast::Stmt::LocalFunction(stmt) => {
-                let (local, span) = (self.declare(name(stmt.name())), span_of(stmt.name()));
+                let (local, span) = (self.declare(stmt.name()), span_of(stmt.name()));
                 before.push(Stmt { kind: StmtKind::Local(vec![local], Vec::new()), span });
                 let function = self.function(stmt.function_token(), stmt.body(), false);
                 (
@@ -196,13 +201,13 @@ impl Converter {
                 let (first, limit) = (this.expression(stmt.start()), this.expression(stmt.end()));
                 let step = stmt.step().map(|step| this.expression(step));
                 let step = step.unwrap_or(Expr { kind: ExprKind::Integer(1), span });
-                let counter = this.declare(name(stmt.index_variable()));
+                let counter = this.declare(stmt.index_variable());
                 let body = this.statements(stmt.block());
                 (StmtKind::For(counter, Box::new([first, limit, step]), body), span)
             }),
             ast::Stmt::GenericFor(stmt) => self.scoped(|this| {
                 let values = this.expressions(stmt.expressions());
-                let locals = stmt.names().iter().map(|token| this.declare(name(token))).collect();
+                let locals = stmt.names().iter().map(|token| this.declare(token)).collect();
                 let body = this.statements(stmt.block());
                 (StmtKind::ForIn(locals, values, body), span_of(stmt.for_token()))
             }),
@@ -221,11 +226,14 @@ impl Converter {
         self.upvalues.push(Vec::new());
         let (params, block) = self.scoped(|this| {
             let names = body.parameters().iter().filter_map(|param| match param {
-                ast::Parameter::Name(token) => Some(name(token)),
+                ast::Parameter::Name(token) => Some((name(token), span_of(token))),
                 _ => None,
             });
-            let names = has_self.then(|| "self".into()).into_iter().chain(names);
-            (names.map(|name| this.declare(name)).collect(), this.statements(body.block()))
+            let names = has_self.then(|| ("self".into(), span_of(token))).into_iter().chain(names);
+            (
+                names.map(|(name, span)| this.declare_as(name, span)).collect(),
+                this.statements(body.block()),
+            )
         });
         let (upvalues, end) = (self.upvalues.pop().unwrap_or_default(), span_of(body.end_token()));
         let function = Function { params, upvalues, body: block, end };

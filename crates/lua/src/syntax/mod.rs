@@ -25,6 +25,8 @@ pub struct Chunk {
     pub changes_upvalues: bool,
     /// The locals that an inner function uses.
     pub captured: FxHashSet<Local>,
+    /// For each local, its name in the declaration.
+    pub places: Vec<Span>,
 }
 
 #[derive(Default)]

@@ -27,7 +27,7 @@ fn try_compile(text: &str) -> Result<Map, String> {
     let on_print = Arc::new(move |span, message| {
         ears.lock().unwrap().push(show_later(Note { span, message }))
     });
-    let request = Request { text, inputs: &["x", "y"], outputs: &["v"], on_print };
+    let request = Request { text, inputs: &["x", "y"], outputs: &["v"], on_print, tracer: None };
     let (mut module, mut faults) = (Module::default(), Vec::new());
     let compiled = oribi_lua::compile(request, &mut module, &mut |span, message| {
         faults.push(show(Note { span, message }));

@@ -60,10 +60,8 @@ fn a_model_is_read_again_from_its_texts_when_the_files_are_gone() {
     let source = Source::load(folder.write("Model.YML", "!Include part.yaml")).unwrap();
     drop(folder);
 
-    let files = source.model().unwrap().files();
-    let texts = files.texts().map(|(name, path, text)| (name.to_owned(), path.to_owned(), text));
-    let files = oribi::model::Files::restore(texts, files.references().to_vec());
-    for source in [&source, &oribi::model::Model::read(files, &Options::new()).unwrap()] {
+    let packed = source.model().unwrap().pack();
+    for source in [&source, &oribi::model::Model::unpack(packed, &Options::new()).unwrap()] {
         let options = Options::new().inputs(["w", "v", "u"]);
         let kernel = source.function(None).unwrap().compile(&options).unwrap();
         assert_eq!(at(&kernel, &[1.0, 2.0, 3.0]).unwrap(), [123.0]);

@@ -108,21 +108,3 @@ fn supplied_names_look_past_the_keys_of_a_switch() {
     assert_eq!(source.model().unwrap().supplied(), ["a", "hidden"]);
     assert_eq!(source.function(None).unwrap().outputs(), ["a"]);
 }
-
-#[test]
-fn marks_nest_as_the_components_do() {
-    let source = parse(SUMS).unwrap();
-    let marks = source.model().unwrap().marks();
-    let tags: Vec<_> =
-        marks.iter().map(|mark| (mark.depth, mark.tag, &SUMS[mark.span.range()])).collect();
-    assert_eq!(
-        tags,
-        [(0, "!Any"), (1, "!GroupFilter"), (2, "!AffineMap")].map(|(depth, tag)| (depth, tag, tag))
-    );
-    for pair in marks.windows(2) {
-        assert!(
-            pair[0].insts.start < pair[1].insts.start && pair[1].insts.end <= pair[0].insts.end
-        );
-    }
-    assert!(marks[2].outputs.iter().all(|(_, value)| marks[2].insts.contains(&value.index())));
-}
