@@ -24,10 +24,17 @@ pub fn first_match(
         let operand = graph.origin(operand);
         graph.may_fold(operand, here).then(|| graph.func[operand].op)
     };
-    let first_op = root.operands().first().and_then(swallowed);
+    let mut ops = [None; 3];
+    ops.iter_mut().zip(root.operands()).for_each(|(op, operand)| *op = swallowed(operand));
+    let is_hopeless = |rule: &Rule| {
+        // The leaves before a rule's first operation are one operand each.
+        let mut pairs = rule.operands.iter().zip(ops);
+        let first = pairs.find(|(pattern, _)| matches!(pattern, Pattern::Op(..)));
+        matches!(first, Some((&Pattern::Op(op, _), found)) if Some(op) != found)
+    };
     let mut matcher = Matcher { graph, root: here, found: Match::default(), has_imm: false };
     let rule = rules.iter().find(|rule| {
-        if matches!(rule.operands.first(), Some(&Pattern::Op(op, _)) if Some(op) != first_op) {
+        if is_hopeless(rule) {
             return false;
         }
         (matcher.found.imm, matcher.found.shift, matcher.has_imm) = (0, 0, false);
