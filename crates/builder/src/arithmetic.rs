@@ -160,7 +160,7 @@ impl Builder {
     #[inline]
     pub(crate) fn spread(&mut self, held: Held, ty: Type) -> Value {
         match held.content {
-            Content::Repeated(bits) => self.ir.constant(ty, bits),
+            Content::Repeated(bits) => self.literal(ty, bits),
             Content::Parts(first) => self.splat_value(self.parts[first as usize], ty),
         }
     }

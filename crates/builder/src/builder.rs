@@ -83,6 +83,8 @@ pub struct Builder {
     pub(crate) parts: Vec<Value>,
     /// Some scalars that are in scope, each with its splat.
     pub(crate) splats: [(Value, Value); 32],
+    /// Some constants that are in scope, by a hash of their bits.
+    pub(crate) literals: [Value; 256],
     /// How many parts have gone through scratch memory.
     pub(crate) staged: u32,
 
@@ -121,6 +123,7 @@ impl Builder {
             rows: Vec::new(),
             parts: Vec::with_capacity(ROOM),
             splats: Default::default(),
+            literals: [POINTERS; _],
             staged: 0,
             vectors: Vec::with_capacity(ROOM),
             bases: Vec::new(),
@@ -285,6 +288,17 @@ impl Builder {
             Content::Repeated(bits) => self.ir.constant(self.layout(held).ty, bits),
             Content::Parts(first) => self.parts[(first + part) as usize],
         }
+    }
+
+    /// A constant, which is shared with a recent equal one: the back end's tables grow with every value.
+    #[inline]
+    pub(crate) fn literal(&mut self, ty: Type, bits: u64) -> Value {
+        let inst = Inst::constant(ty, bits);
+        let slot = (bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize;
+        if self.ir[self.literals[slot]] != inst {
+            self.literals[slot] = self.ir.push(inst);
+        }
+        self.literals[slot]
     }
 
     /// A constant with these lanes.

@@ -3,7 +3,7 @@
 //! The test stands at the end of the body, so that only the new values outlast a round, and each can
 //! overwrite its old one. A loop that may have no rounds therefore lies inside a conditional.
 
-use crate::builder::{Checked, Held, require};
+use crate::builder::{Checked, Held, POINTERS, require};
 use crate::memory::MAX_ELEMENTS;
 use crate::{Builder, Index, Vector};
 use oribi_ir::{Hint, Op, Type, Value};
@@ -144,7 +144,7 @@ impl Builder {
                 }
             }
             b.is_open[std::mem::replace(&mut b.body, open.outer_body) as usize] = false;
-            b.splats = Default::default();
+            (b.splats, b.literals) = (Default::default(), [POINTERS; _]);
             b.name_all(&next, carried);
             Ok(())
         });

@@ -183,7 +183,7 @@ impl Builder {
         match at.offset.wrapping_add(element).wrapping_mul(at.elem.bytes().into()) {
             0 => at.base,
             bytes => {
-                let bytes = self.ir.constant(Type::ADDR, bytes as u64);
+                let bytes = self.literal(Type::ADDR, bytes as u64);
                 self.ir.typed(Op::Add, Type::ADDR, &[at.base, bytes])
             }
         }
