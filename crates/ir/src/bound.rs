@@ -43,6 +43,11 @@ pub trait Service: Send + Sync {
         None
     }
 
+    /// What takes its place when anything is bound anew, if it remembers results that may then change.
+    fn renewed(&self) -> Option<Arc<dyn Service>> {
+        None
+    }
+
     /// Must call `run` once.
     fn bracket(&self, run: &mut dyn FnMut()) {
         run();

@@ -23,6 +23,7 @@ mod limit_loops;
 mod lower_math;
 mod narrow;
 mod number;
+mod order;
 mod prune;
 mod rewrite;
 mod scalarise;
@@ -34,6 +35,7 @@ mod vectorise;
 
 pub use expand::expand;
 pub use freeze::{Frozen, freeze_parameter, freeze_slots};
+pub use order::PassOrder;
 pub use scalarise::ScalarHost;
 pub use settings::{MathMode, Precision, Settings};
 pub use vectorise::{Shape, Traversal, interleaving, vectorise};
@@ -62,7 +64,11 @@ pub const PASSES: &[(&str, Pass)] = &[
 
 /// Function number `function` of the module, on its own and simplified.
 pub fn optimise(module: &Module, function: usize, settings: &Settings) -> Func {
-    run_passes(PASSES, module, function, settings)
+    let Some(order) = settings.passes else {
+        return run_passes(PASSES, module, function, settings);
+    };
+    let passes: Vec<_> = [PASSES[0]].into_iter().chain(order.passes()).collect();
+    run_passes(&passes, module, function, settings)
 }
 
 pub fn run_passes(

@@ -1,5 +1,6 @@
 //! The choices that the passes follow.
 
+use crate::PassOrder;
 use oribi_ir::{Func, MathFn, Type};
 use oribi_math::Accuracy;
 
@@ -31,6 +32,10 @@ pub struct Settings {
     pub iteration_limit: u64,
     /// The most operations that one loop may unroll into.
     pub unroll_budget: usize,
+    /// How many correct digits are enough of a mathematical function.
+    pub digits: Option<u8>,
+    /// Nothing stands for the order of the table.
+    pub passes: Option<PassOrder>,
     /// Whether the target looks up 16 entries in one instruction.
     pub has_cheap_tables: bool,
 }
@@ -42,6 +47,8 @@ impl Default for Settings {
             precision: Precision::F64,
             iteration_limit: 10_000_000,
             unroll_budget: 384,
+            digits: None,
+            passes: None,
             has_cheap_tables: true,
         }
     }
@@ -55,10 +62,14 @@ impl Settings {
 
     /// The accuracy that the user's choices allow for functions on `ty`.
     pub(crate) fn asked_accuracy(&self, ty: Type) -> Accuracy {
-        match self.math {
+        match (self.math, self.digits) {
+            (_, Some(..=4)) if ty == Type::F32 => Accuracy::SingleDigits4,
             _ if ty == Type::F32 => Accuracy::Single,
-            MathMode::Fast => Accuracy::Fast,
-            MathMode::Strict | MathMode::Libm => Accuracy::Strict,
+            (_, Some(..=5)) => Accuracy::Digits5,
+            (_, Some(..=8)) => Accuracy::Digits8,
+            (_, Some(..=12)) => Accuracy::Digits12,
+            (MathMode::Fast, _) => Accuracy::Fast,
+            (MathMode::Strict | MathMode::Libm, _) => Accuracy::Strict,
         }
     }
 

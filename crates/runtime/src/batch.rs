@@ -5,7 +5,7 @@
 //! same bits.
 
 use crate::bindings::Bindings;
-use crate::entry::BatchEntry;
+use crate::entry::{BatchEntry, Foreign};
 use crate::outcome::{Lists, Outcome};
 use crate::{Config, Error, Input, Isa, Output, stream, threads, with_default_fp};
 use once_cell::race::OnceBox;
@@ -13,6 +13,7 @@ use oribi_ir::{Callee, Func, Op};
 use oribi_opt::{Settings, Traversal};
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The points after which the interleaved entry is compiled.
@@ -70,6 +71,15 @@ impl Batch {
             whole,
             streaming,
         }
+    }
+
+    /// The same function, with `code` for all of every batch.
+    pub fn run_by(&self, code: Arc<dyn Foreign>, config: &Config) -> Batch {
+        let mut batch = Batch::new(self.optimised.clone(), self.isa, config);
+        batch.reads.fill(true);
+        batch.masked = OnceBox::with_value(Box::new(BatchEntry::foreign(&self.optimised, code)));
+        [batch.whole, batch.streaming] = [None, None].map(Box::new).map(OnceBox::with_value);
+        batch
     }
 
     fn lowered(&self) -> &Func {

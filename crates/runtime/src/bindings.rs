@@ -29,6 +29,13 @@ impl Bindings {
     pub fn with(&self, changes: impl IntoIterator<Item = (u32, Bound)>) -> Bindings {
         let mut slots = self.slots.clone();
         changes.into_iter().for_each(|(slot, bound)| slots[slot as usize] = bound);
+        for slot in &mut slots {
+            if let Bound::Service(service) = slot
+                && let Some(renewed) = service.renewed()
+            {
+                *service = renewed;
+            }
+        }
         Bindings::new(slots)
     }
 

@@ -1,7 +1,7 @@
 //! The choices for one compile.
 
 use crate::Isa;
-use oribi_opt::{MathMode, Precision, Settings};
+use oribi_opt::{MathMode, PassOrder, Precision, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Config {
@@ -17,6 +17,8 @@ pub struct Config {
     pub unroll_budget: usize,
     /// The vectors in one turn of the loop over points, 1 to 8. Nothing leaves it to the compiler.
     pub interleave: Option<u8>,
+    pub digits: Option<u8>,
+    pub passes: Option<PassOrder>,
     /// For whoever links grids: the cap of their cache in bytes, unless it is the default.
     pub grid_cache: Option<usize>,
 }
@@ -32,6 +34,8 @@ impl Default for Config {
             iteration_limit,
             unroll_budget,
             interleave: None,
+            digits: None,
+            passes: None,
             grid_cache: None,
         }
     }
@@ -39,8 +43,16 @@ impl Default for Config {
 
 impl Config {
     pub fn settings(&self, isa: Isa) -> Settings {
-        let Config { math, precision, iteration_limit, unroll_budget, .. } = *self;
+        let Config { math, precision, iteration_limit, unroll_budget, digits, passes, .. } = *self;
         let has_cheap_tables = matches!(isa, Isa::Avx512 | Isa::Interp);
-        Settings { math, precision, iteration_limit, unroll_budget, has_cheap_tables }
+        Settings {
+            math,
+            precision,
+            iteration_limit,
+            unroll_budget,
+            digits,
+            passes,
+            has_cheap_tables,
+        }
     }
 }

@@ -6,6 +6,7 @@ use oribi_codegen::{Code, Target};
 use oribi_ir::{Func, Op, Type};
 use oribi_opt::abi::{BatchParam, MAX_LANES};
 use oribi_opt::{Shape, Traversal};
+use std::sync::Arc;
 
 pub const FRAME_TOO_LARGE: &str = "the function holds too many values at once for machine code";
 const NO_EXECUTABLE_MEMORY: &str = "the system refuses executable memory";
@@ -65,7 +66,15 @@ impl Native {
     }
 }
 
+/// A batch entry that another compiler has made.
+pub trait Foreign: Send + Sync {
+    /// A C function of the first four [`BatchParam`]s, for any number of points. It reads each point
+    /// before writing it, and lives as long as `self`.
+    fn entry(&self) -> unsafe extern "C" fn(usize, usize, usize, usize);
+}
+
 enum BatchCode {
+    Foreign(Arc<dyn Foreign>),
     Native(Native),
     /// The vector form, and why it is not machine code.
     Interpreted(Func, &'static str),
@@ -99,6 +108,11 @@ impl BatchEntry {
         })
     }
 
+    pub fn foreign(func: &Func, code: Arc<dyn Foreign>) -> BatchEntry {
+        let shape = Shape::new(func, 1, 1, Traversal::Masked);
+        BatchEntry { code: BatchCode::Foreign(code), shape }
+    }
+
     /// Why the entry is interpreted, if it is.
     pub fn fallback(&self) -> Option<&'static str> {
         if let BatchCode::Interpreted(_, reason) = self.code { Some(reason) } else { None }
@@ -115,6 +129,10 @@ impl BatchEntry {
                 let [a, b, c, d, e, f] = args;
                 std::mem::transmute::<*const u8, BatchFn>(native.address())(a, b, c, d, e, f)
             },
+            BatchCode::Foreign(code) => {
+                // SAFETY: the caller vouches for the arrays.
+                with_default_fp(|| unsafe { code.entry()(args[0], args[1], args[2], args[3]) })
+            }
             BatchCode::Interpreted(func, _) => {
                 // SAFETY: the caller vouches for the arrays.
                 with_default_fp(|| unsafe {

@@ -29,10 +29,10 @@ mod thunk;
 
 pub use arrays::{Array, Elem, Input, Output};
 pub use config::Config;
-pub use entry::{expand, shape};
+pub use entry::{Foreign, expand, shape};
 pub use error::Error;
 pub use fp::with_default_fp;
 pub use isa::Isa;
-pub use oribi_opt::{MathMode, Precision};
+pub use oribi_opt::{MathMode, PassOrder, Precision};
 pub use program::Program;
 pub use routine::Routine;

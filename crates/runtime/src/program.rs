@@ -3,7 +3,7 @@
 use crate::batch::Batch;
 use crate::bindings::Bindings;
 use crate::scalar::{Context, Listener, ScalarEntry};
-use crate::{Config, Error, Input, Isa, Output, with_default_fp};
+use crate::{Config, Error, Foreign, Input, Isa, Output, with_default_fp};
 use once_cell::race::OnceBox;
 use oribi_ir::{Bound, Module};
 use std::sync::Arc;
@@ -50,6 +50,17 @@ impl Program {
         let slots = (0..).zip(other.0.context.bindings.slots.iter().cloned());
         let bindings = Arc::new(self.0.context.bindings.with(slots.take(count)));
         self.with_context(Context { bindings, listener: other.0.context.listener.clone() })
+    }
+
+    /// The same program, whose batches another compiler's code runs.
+    pub fn run_by(&self, code: Arc<dyn Foreign>, config: &Config) -> Program {
+        let Handle { batch, context, wants_interpreter, .. } = &*self.0;
+        Program(Arc::new(Handle {
+            batch: Arc::new(batch.run_by(code, config)),
+            context: Context { bindings: context.bindings.clone(), listener: None },
+            scalar: OnceBox::new(),
+            wants_interpreter: *wants_interpreter,
+        }))
     }
 
     /// What generated code reads in a slot.
