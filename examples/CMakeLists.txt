@@ -18,12 +18,14 @@ add_executable(hello_c hello/hello.c)
 add_executable(hello_cpp hello/hello.cpp)
 add_executable(hello_fortran hello/hello.f90)
 add_executable(shallow_water shallow_water/main.cpp)
+add_executable(autotune autotune/main.cpp)
 add_executable(host_mesh host_mesh/main.cpp)
 add_executable(layered_mesh layered_mesh/layered_mesh.f90)
 target_link_libraries(hello_c oribi::oribi)
 target_link_libraries(hello_cpp oribi::oribi)
 target_link_libraries(hello_fortran oribi::fortran)
 target_link_libraries(shallow_water oribi::oribi)
+target_link_libraries(autotune oribi::oribi)
 target_link_libraries(host_mesh oribi::oribi)
 target_link_libraries(layered_mesh oribi::fortran MPI::MPI_Fortran OpenMP::OpenMP_Fortran)
 
@@ -51,6 +53,7 @@ expect(dam_break "the solutions are identical" shallow_water compare shallow_wat
 expect(other_scenario "volume 1.67e\\+07 m.3, highest surface 0\\.[0-9]+ m\n$"
   shallow_water run shallow_water/shoaling_wave.oribi)
 expect(other_solution "the scenario differs" shallow_water compare shallow_water/shoaling_wave.oribi)
+expect(autotune "step 100: exact.*step 300: exact.*step 400: [a-z]+ .*step 500: exact" autotune)
 expect(host_mesh "^104 of 8820 nodes lie in the basin. the mesh was asked about 1764\n$" host_mesh host_mesh/basin.oribi)
 expect(layered_mesh "4 ranks of 2 threads.*fault_zone: identical.*crust: identical"
   "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4 $<TARGET_FILE:layered_mesh> layered_mesh/materials.oribi)

@@ -10,7 +10,7 @@ module oribi
   implicit none
   private
   public :: oribi_kernel, oribi_input, oribi_output, oribi_in, oribi_out, oribi_version
-  public :: oribi_function, oribi_batch_function, oribi_fault, oribi_failed_point
+  public :: oribi_autotuner, oribi_function, oribi_batch_function, oribi_fault, oribi_failed_point
 
   ! The `stat` if some points met a fault. Their outputs are NaN, and all others have their results.
   integer, parameter :: oribi_fault = 2
@@ -36,6 +36,12 @@ module oribi
     procedure, private :: bind_float_grid_1, bind_float_grid_2, bind_float_grid_3, bind_float_grid_4
     generic :: bind_grid => bind_double_grid_1, bind_double_grid_2, bind_double_grid_3, bind_double_grid_4
     generic :: bind_grid => bind_float_grid_1, bind_float_grid_2, bind_float_grid_3, bind_float_grid_4
+  end type
+
+  ! A kernel whose `eval` runs the version that suits the host's goal. See docs/autotuning.md.
+  type, extends(oribi_kernel) :: oribi_autotuner
+  contains
+    procedure :: start, add_version, add_tuned, set_goal, choice, knob, figure, report
   end type
 
   ! Both oribi_input and oribi_output of oribi.h.
@@ -77,6 +83,7 @@ module oribi
 
   include "oribi/interfaces.inc"
   include "oribi/binding_interfaces.inc"
+  include "oribi/autotuner_interfaces.inc"
 
 contains
 
@@ -319,6 +326,7 @@ contains
   end function
 
   include "oribi/arrays.inc"
+  include "oribi/autotuner.inc"
   include "oribi/binding.inc"
   include "oribi/grids.inc"
   include "oribi/messages.inc"

@@ -203,6 +203,58 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * A new handle, on which oribi_eval and oribi_eval_strided run the version that suits the host's goal. For
+ * all else it is `reference`, against which errors are measured. `settings` may be NULL. See docs/autotuning.md.
+ */
+struct oribi_kernel *oribi_autotune(const struct oribi_kernel *reference,
+                                    const char *settings);
+
+/**
+ * Adds a version, which needs `kernel` no longer. Versions count from 0. `figures` is what is known of it, as
+ * in "time=2e-9,error=0", and `knobs` are the host's own, as in "block=64"; both may be NULL. No other thread
+ * may use `tuner` meanwhile.
+ */
+int oribi_add_version(struct oribi_kernel *tuner,
+                      const struct oribi_kernel *kernel,
+                      const char *figures,
+                      const char *knobs);
+
+/**
+ * Adds all versions of a tuning file in the same way. `options` is NULL or "allow_compiler=true".
+ */
+int oribi_add_tuned(struct oribi_kernel *tuner, const char *path, const char *options);
+
+/**
+ * States an objective and ranked constraints, as in "minimise time; error <= 1e-4". Any thread may, at any time.
+ */
+int oribi_set_goal(const struct oribi_kernel *tuner,
+                   const char *goal);
+
+/**
+ * The version that a call on n points would run now.
+ */
+size_t oribi_choice(const struct oribi_kernel *tuner, size_t n);
+
+/**
+ * The value of one of the host's knobs in a version, or NaN if it has none.
+ */
+double oribi_knob(const struct oribi_kernel *tuner, size_t version, const char *knob);
+
+/**
+ * What is now believed of a version for calls on n points, or NaN if nothing is.
+ */
+double oribi_figure(const struct oribi_kernel *tuner, size_t version, size_t n, const char *metric);
+
+/**
+ * Hands in what the host has measured of a version, in a call on n points.
+ */
+int oribi_report(const struct oribi_kernel *tuner,
+                 size_t version,
+                 size_t n,
+                 const char *metric,
+                 double value);
+
+/**
  * A new kernel, in which a `param` has this value. Like every oribi_bind function, it compiles nothing
  * and leaves `kernel` as it is. The two share their code, and each needs its own oribi_free.
  */

@@ -383,4 +383,6 @@ private:
 
 } // namespace oribi
 
+#include "oribi/autotuner.hpp"
+
 #endif

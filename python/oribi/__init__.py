@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._autotuner import Autotuner
 from ._binding import Batch
 from ._desk import Picture, Report, check, explain, plot
 from ._errors import (
@@ -32,6 +33,7 @@ from ._grid import Grid
 from ._native import Kernel, __version__
 
 __all__ = [
+    "Autotuner",
     "Batch",
     "BindingError",
     "Diagnostic",

@@ -20,8 +20,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// A kernel is immutable. Threads may call it at once, and it can be pickled.
 #[pyclass(frozen, weakref, module = "oribi")]
 pub struct Kernel {
-    kernel: oribi::Kernel,
-    gives_dict: bool,
+    pub kernel: oribi::Kernel,
+    pub gives_dict: bool,
     recipe: Arc<Recipe>,
     steps: Steps,
     /// How many of the warnings that points raise have been issued.

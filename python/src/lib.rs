@@ -2,6 +2,7 @@
 
 mod arguments;
 mod array;
+mod autotuner;
 mod binding;
 mod call;
 mod desk;
@@ -27,6 +28,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(desk::explain, module)?)?;
     module.add_function(wrap_pyfunction!(desk::in_order, module)?)?;
     module.add_function(wrap_pyfunction!(desk::survey, module)?)?;
+    module.add_class::<autotuner::Autotuner>()?;
     module.add_function(wrap_pyfunction!(kernel::compile, module)?)?;
     module.add_function(wrap_pyfunction!(kernel::load, module)?)?;
     module.add_function(wrap_pyfunction!(kernel::restore, module)?)

@@ -37,7 +37,7 @@ pub struct oribi_output {
     pub r#type: c_int,
 }
 
-const FAILED: c_int = 1;
+pub(crate) const FAILED: c_int = 1;
 
 /// Evaluates n points. There is one array of n values for each parameter and each output, in declared
 /// order. Outputs may overlap inputs. The call never traps, and leaves the floating-point state as it was.
@@ -48,13 +48,16 @@ pub unsafe extern "C" fn oribi_eval(
     inputs: *const *const f64,
     outputs: *const *mut f64,
 ) -> c_int {
-    with_kernel(kernel, FAILED, |oribi_kernel { kernel, .. }| {
+    with_kernel(kernel, FAILED, |oribi_kernel { kernel, autotuner, .. }| {
         // SAFETY: there is a pointer for each input and output, and it leads to n values or is NULL.
         unsafe {
             let Some((inputs, outputs)) = tables(kernel, n, inputs, outputs)? else { return Ok(0) };
             refuse_null(kernel.inputs(), inputs.iter().map(|array| array.is_null()))?;
             refuse_null(kernel.outputs(), outputs.iter().map(|array| array.is_null()))?;
-            Ok(status(kernel.eval_raw(n, inputs, outputs)))
+            Ok(status(match autotuner {
+                None => kernel.eval_raw(n, inputs, outputs),
+                Some(autotuner) => autotuner.eval_raw(n, inputs, outputs),
+            }))
         }
     })
 }
@@ -68,7 +71,7 @@ pub unsafe extern "C" fn oribi_eval_strided(
     inputs: *const oribi_input,
     outputs: *const oribi_output,
 ) -> c_int {
-    with_kernel(kernel, FAILED, |oribi_kernel { kernel, .. }| {
+    with_kernel(kernel, FAILED, |oribi_kernel { kernel, autotuner, .. }| {
         // SAFETY: there is a description for each input and output, of n values unless its data is NULL.
         unsafe {
             let Some((inputs, outputs)) = tables(kernel, n, inputs, outputs)? else { return Ok(0) };
@@ -92,7 +95,10 @@ pub unsafe extern "C" fn oribi_eval_strided(
                     false => Output::from_raw(array.data.cast::<f64>(), n, array.stride),
                 });
             }
-            Ok(status(kernel.eval_strided(&read, &mut written)))
+            Ok(status(match autotuner {
+                None => kernel.eval_strided(&read, &mut written),
+                Some(autotuner) => autotuner.eval_strided(&read, &mut written),
+            }))
         }
     })
 }

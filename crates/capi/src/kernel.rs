@@ -1,7 +1,7 @@
 //! Making a kernel, asking about it, and freeing it.
 
 use crate::boundary::{Failure, c_str, guard, keep_with_point, null, text, to_c};
-use oribi::{Kernel, Options};
+use oribi::{Autotuner, Kernel, Options};
 use std::ffi::{CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr;
@@ -10,6 +10,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 /// A compiled function. It is immutable, and any number of threads may use it at once.
 pub struct oribi_kernel {
     pub(crate) kernel: Kernel,
+    /// If there is one, it runs the batches, and `kernel` is its reference.
+    pub(crate) autotuner: Option<Autotuner>,
     strings: OnceLock<Strings>,
 }
 
@@ -27,7 +29,14 @@ struct Strings {
 
 impl oribi_kernel {
     pub(crate) fn into_handle(kernel: Kernel) -> *mut oribi_kernel {
-        Box::into_raw(Box::new(oribi_kernel { kernel, strings: OnceLock::new() }))
+        oribi_kernel::with_autotuner(kernel, None)
+    }
+
+    pub(crate) fn with_autotuner(
+        kernel: Kernel,
+        autotuner: Option<Autotuner>,
+    ) -> *mut oribi_kernel {
+        Box::into_raw(Box::new(oribi_kernel { kernel, autotuner, strings: OnceLock::new() }))
     }
 
     fn strings(&self) -> &Strings {

@@ -4,6 +4,7 @@
 //! what the header says, and every `unsafe` block rests on that promise.
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
+mod autotuner;
 mod bind;
 mod boundary;
 #[cfg(feature = "builder")]

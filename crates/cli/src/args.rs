@@ -1,6 +1,7 @@
 //! The command line. The comments here are its `--help`.
 
 use crate::failure::{Result, tell};
+use crate::knobs::Knobs;
 use crate::points::{Axis, Mark};
 use crate::settings::{Fixing, Setting};
 use clap::{Args, Parser, ValueEnum};
@@ -74,6 +75,13 @@ Example:
     /// Slice an MPI program in C or C++ down to its communication, and predict how it scales
     #[cfg(feature = "skeleton")]
     Skeleton(crate::skeleton::Arguments),
+
+    /// Search for faster versions of a function, within a limit on their error
+    #[cfg(feature = "tune")]
+    #[command(after_help = "Examples:
+  oribi tune examples/dam_break.oribi --grid x=-50:50:40,y=-50:50:40 --max-error 1e-4 --seconds 0.5 -o tuned.toml
+  oribi eval examples/dam_break.oribi --tuned tuned.toml --at x=3,y=4")]
+    Tune(crate::tune::Tune),
 }
 
 #[derive(Args)]
@@ -111,6 +119,8 @@ pub struct Subject {
     #[arg(long, value_name = "A,B,T=2", num_args = 0.., require_equals = true)]
     #[arg(value_delimiter = ',', value_parser = Fixing::parse)]
     pub specialise: Option<Vec<Fixing>>,
+    #[command(flatten)]
+    knobs: Knobs,
 }
 
 #[derive(Args, Default)]
@@ -215,6 +225,8 @@ pub struct Bench {
 pub enum Stage {
     /// The optimised intermediate form
     Ir,
+    /// The function as C, before any optimisation
+    C,
     /// Machine code, disassembled
     Asm,
 }
@@ -243,7 +255,7 @@ impl Subject {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = self.iteration_limit.clone().unwrap_or_default();
+        let mut options = self.iteration_limit.clone().unwrap_or_default().or(self.knobs.0.clone());
         if let Some(precision) = self.precision {
             options = options.precision(precision);
         }

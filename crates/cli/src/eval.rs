@@ -35,6 +35,8 @@ pub fn run(args: &Eval) -> Result<()> {
     let mut inputs = Columns::new(kernel.inputs().len(), block_rows);
     let mut outputs = Columns::new(kernel.outputs().len(), block_rows);
     let (mut rows_before, mut warnings_told, mut first_fault) = (0, 0, None);
+    #[cfg(feature = "tune")]
+    let mut sampled = crate::tune::Sampled::of(&args.subject, &kernel)?;
     loop {
         let rows = points.read(&mut inputs)?;
         if rows == 0 {
@@ -42,6 +44,8 @@ pub fn run(args: &Eval) -> Result<()> {
             return first_fault.map_or(Ok(()), Err);
         }
         let inputs = inputs.first(rows);
+        #[cfg(feature = "tune")]
+        sampled.warn_of_points_outside(&inputs);
         let outcome = kernel.eval(&inputs, &mut outputs.first_mut(rows));
         warnings_told += kernel.raised_warnings(warnings_told).iter().map(tell).count();
         if let Err(error) = outcome {
@@ -67,6 +71,7 @@ fn compile(args: &Eval) -> Result<Kernel> {
     }
     let source = args.subject.load()?;
     let kernel = source.function(args.subject.function.as_deref())?.compile(&options)?;
+    kernel.warnings().iter().skip(source.warnings().len()).for_each(tell);
     if let Some(reason) = kernel.fallback() {
         tell(format_args!("note: running on the interpreter: {reason}"));
     }

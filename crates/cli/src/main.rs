@@ -8,6 +8,7 @@ mod disassemble;
 mod eval;
 mod explain;
 mod failure;
+mod knobs;
 #[cfg(feature = "plot")]
 mod plot;
 mod points;
@@ -17,6 +18,8 @@ mod settings;
 mod show;
 #[cfg(feature = "skeleton")]
 mod skeleton;
+#[cfg(feature = "tune")]
+mod tune;
 
 use args::Command;
 use clap::Parser;
@@ -35,6 +38,8 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args),
         #[cfg(feature = "skeleton")]
         Command::Skeleton(args) => skeleton::run(&args),
+        #[cfg(feature = "tune")]
+        Command::Tune(args) => tune::run(&args),
     };
     match outcome {
         Ok(()) | Err(Failure::ReaderLeft) => ExitCode::SUCCESS,

@@ -3,14 +3,17 @@
 use crate::args::{Plot, Where};
 use crate::failure::{Failure, Result, tell};
 use crate::points::{self, Axis};
-use atomic_write_file::AtomicWriteFile;
+use crate::results::write_whole;
 use oribi::desk::{Format, Picture};
-use std::io::Write;
+use std::path::Path;
+
+pub fn format_of(path: &Path) -> Result<Format> {
+    let unknown = || format!("cannot write {}: the formats are .png and .svg", path.display());
+    Format::of(path).ok_or_else(|| Failure::Usage(unknown()))
+}
 
 pub fn run(args: &Plot) -> Result<()> {
-    let name = args.output.to_string_lossy();
-    let unknown = || Failure::Usage(format!("cannot write {name}: the formats are .png and .svg"));
-    let format = Format::of(&args.output).ok_or_else(unknown)?;
+    let format = format_of(&args.output)?;
     let kernel = args.subject.kernel()?;
 
     let grid = points::open(&Where { grid: args.grid.clone(), ..Where::default() }, &kernel)?;
@@ -24,10 +27,5 @@ pub fn run(args: &Plot) -> Result<()> {
     let axes: Vec<_> = grid.coordinates().into_iter().zip(args.grid.iter().map(values)).collect();
     let picture = Picture::new(&kernel, &axes);
     kernel.raised_warnings(0).iter().for_each(tell);
-    let bytes = picture?.draw(format, args.log);
-
-    // A link is followed, so that it is not replaced.
-    let path = args.output.canonicalize().unwrap_or_else(|_| args.output.clone());
-    let write = |mut file: AtomicWriteFile| file.write_all(&bytes).and_then(|()| file.commit());
-    AtomicWriteFile::open(path).and_then(write).map_err(|cause| Failure::writing(&name, cause))
+    write_whole(&args.output, &picture?.draw(format, args.log))
 }

@@ -26,6 +26,20 @@ impl Progress {
         }
     }
 
+    /// For work that is told by the share that is done.
+    #[cfg(feature = "tune")]
+    pub fn of_time() -> Progress {
+        let progress = Progress::new(Some(1000), true);
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%");
+        progress.bar.set_style(style.expect("the template is well formed"));
+        progress
+    }
+
+    #[cfg(feature = "tune")]
+    pub fn reach(&mut self, share: f64) {
+        self.advance(((1000.0 * share) as u64).saturating_sub(self.bar.position()) as usize);
+    }
+
     pub fn advance(&mut self, points: usize) {
         if self.is_due && self.bar.elapsed() > PATIENCE {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());

@@ -18,7 +18,10 @@ pub fn run(args: &Show) -> Result<()> {
     };
     let listing = match args.stage {
         Stage::Ir => function.ir(entry, &options)?,
+        Stage::C => function.c("kernel", &options)?,
         Stage::Asm => disassemble(function.name(), &function.machine_code(entry, &options)?),
     };
+    #[cfg(feature = "tune")]
+    kernel.fixed_point_formats().into_iter().for_each(crate::failure::tell);
     print(listing.trim_end())
 }

@@ -61,6 +61,8 @@ pub enum Kind {
     DoubledSign,
     /// Something in an easi model that probably does not do what was meant.
     Trap,
+    /// A file was made for other circumstances.
+    Stale,
     TooManyWarnings,
 }
 
@@ -73,7 +75,9 @@ impl Kind {
                 Severity::Error
             }
             ExtraDots | TypeAsName | RepeatedParameter | RepeatedFunction | MissingResult
-            | Unassigned | OutOfRange | DoubledSign | Trap | TooManyWarnings => Severity::Warning,
+            | Unassigned | OutOfRange | DoubledSign | Trap | Stale | TooManyWarnings => {
+                Severity::Warning
+            }
         }
     }
 }

@@ -56,10 +56,19 @@ impl Kernel {
     }
 
     pub(crate) fn recompiled_from(&self, source: &Source) -> Result<Kernel, Error> {
-        let About { math, outputs, index, config, .. } = &*self.about;
+        self.recompiled_as(source, self.about.config, self.about.math)
+    }
+
+    pub(crate) fn recompiled_as(
+        &self,
+        source: &Source,
+        config: Config,
+        math: Math,
+    ) -> Result<Kernel, Error> {
+        let About { outputs, index, .. } = &*self.about;
         let function = Function { source, index: *index };
         let Kernel { program, about, mut unbound } =
-            function.compile_as(*config, *math, Some(outputs))?;
+            function.compile_as(config, math, Some(outputs))?;
         unbound.retain(|position| self.unbound.contains(position));
         // The slots of grids follow these, and have been filled anew.
         let declared = self.about.source.program.module.bindings.len();
@@ -96,7 +105,7 @@ impl Kernel {
 
     /// The warnings about its source.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.about.source.origin.warnings
+        self.about.source.warnings()
     }
 
     /// The warnings that points have raised so far, such as what a model's script prints, after the first

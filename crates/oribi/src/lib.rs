@@ -32,6 +32,7 @@ pub mod desk;
 mod error;
 mod grids;
 mod kernel;
+mod knobs;
 #[cfg(feature = "builder")]
 pub mod matmul;
 #[doc(hidden)]
@@ -44,6 +45,7 @@ mod origin;
 mod source;
 mod specialise;
 mod target;
+mod tune;
 
 pub use array::{Element, Input, Output};
 pub use declaration::{Declaration, DeclarationKind};
@@ -55,9 +57,14 @@ pub use object::Object;
 pub use options::Options;
 pub use source::{Entry, Function, MachineCode, Source};
 pub use target::{Isa, Math, Precision};
+pub use tune::Autotuner;
+#[cfg(feature = "tune")]
+pub use tune::{Strategy, Tuning, Version};
 
 #[doc(hidden)]
-pub use {bind::panic_message, error::unknown_name, source::read_text};
+pub use {
+    bind::panic_message, error::unknown_name, oribi_runtime::with_default_fp, source::read_text,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -78,6 +78,12 @@ impl Model {
         (texts.collect(), references.map(|each| (each.from, each.written, each.path)).collect())
     }
 
+    /// Its own text, followed by those that it includes.
+    #[cfg(feature = "tune")]
+    pub(crate) fn whole_text(&self) -> String {
+        self.tree.files.texts().map(|(_, _, text)| text).collect()
+    }
+
     /// Reads a model again, whatever has become of its texts on the disk.
     pub fn unpack((texts, references): Packed, options: &Options) -> Result<Source, Error> {
         if texts.is_empty() {
@@ -194,6 +200,8 @@ impl Tree {
             origin: Arc::new(origin),
             fixed: Vec::new(),
             grids: Grids::default(),
+            #[cfg(feature = "tune")]
+            rewriting: None,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The one set of options that every interface shares.
 
-use crate::{Error, ErrorKind, Isa, Math, Precision, unknown_name};
+use crate::{Error, ErrorKind, Isa, Math, Precision, knobs, unknown_name};
 use oribi_runtime::Config;
 use std::fmt;
 use std::str::FromStr;
@@ -43,6 +43,7 @@ pub struct Options {
     inputs: Option<Vec<String>>,
     outputs: Option<Vec<String>>,
     true_axes: Option<bool>,
+    pub(crate) knobs: oribi_tune::Knobs,
 }
 
 impl Options {
@@ -133,7 +134,14 @@ impl Options {
                 ))
             })?),
             "outputs" => self.outputs(value.split(':').map(str::trim)),
-            _ => return Err(fault(unknown_name("option", name, NAMES.iter().copied()))),
+            knob if knobs::names().any(|known| known == knob) => self.with_knob(knob, value)?,
+            _ => {
+                return Err(fault(unknown_name(
+                    "option",
+                    name,
+                    NAMES.iter().copied().chain(knobs::names()),
+                )));
+            }
         })
     }
 
@@ -149,6 +157,7 @@ impl Options {
             inputs: self.inputs.or(defaults.inputs),
             outputs: self.outputs.or(defaults.outputs),
             true_axes: self.true_axes.or(defaults.true_axes),
+            knobs: defaults.knobs.into_iter().chain(self.knobs).collect(),
         }
     }
 
@@ -167,18 +176,22 @@ impl Options {
 
     /// The settings in force, after the environment and the defaults have had their say.
     pub(crate) fn resolve(&self) -> Result<(Config, Math), Error> {
-        let env = Options::from_env()?;
-        let isa = self.isa.or(env.isa).unwrap_or_default();
-        let math = self.math.or(env.math).unwrap_or_default();
-        let threads = self.threads.or(env.threads).unwrap_or(1);
-        if threads > MAX_THREADS {
-            return Err(wrong_threads(&threads.to_string()));
+        self.complete()?.0.applied_to(Config::default())
+    }
+
+    /// `config` with what is set here. The math mode and the precision have their defaults if they are not.
+    pub(crate) fn applied_to(&self, mut config: Config) -> Result<(Config, Math), Error> {
+        let math = self.math.unwrap_or_default();
+        config.math = math.to_runtime();
+        config.precision = self.precision.unwrap_or_default().to_runtime();
+        config.isa = self.isa.map_or(config.isa, Isa::to_runtime);
+        config.threads = self.threads.unwrap_or(config.threads);
+        if config.threads > MAX_THREADS {
+            return Err(wrong_threads(&config.threads.to_string()));
         }
-        let mut config = Config::default();
-        (config.isa, config.math, config.threads) = (isa.to_runtime(), math.to_runtime(), threads);
-        config.precision = self.precision.or(env.precision).unwrap_or_default().to_runtime();
-        config.grid_cache = self.grid_cache.or(env.grid_cache);
-        match self.iteration_limit.or(env.iteration_limit) {
+        config.grid_cache = self.grid_cache.or(config.grid_cache);
+        knobs::apply_all(&self.knobs, &mut config)?;
+        match self.iteration_limit {
             Some(0) => return Err(wrong_limit("0")),
             // The counter is a signed integer, and no run outlasts it.
             Some(limit) => config.iteration_limit = limit.min(1 << 62),
@@ -244,7 +257,9 @@ impl FromStr for Options {
     fn from_str(text: &str) -> Result<Options, Error> {
         let mut settings = text.split(',').map(str::trim).filter(|setting| !setting.is_empty());
         settings.try_fold(Options::new(), |options, setting| match setting.split_once('=') {
-            Some((name, value)) if !value.contains('=') => options.with(name.trim(), value.trim()),
+            Some((name, value)) if !value.contains('=') || name.trim() == "compiler_flags" => {
+                options.with(name.trim(), value.trim())
+            }
             _ => Err(fault(format_args!(
                 "options are written as in `isa=avx2,math=fast`, not `{}`",
                 setting.escape_debug()
@@ -265,6 +280,7 @@ impl fmt::Display for Options {
             inputs,
             outputs,
             true_axes,
+            knobs,
         } = self;
         let settings = [
             isa.map(|isa| format!("isa={isa}")),
@@ -277,6 +293,7 @@ impl fmt::Display for Options {
             outputs.as_ref().map(|names| format!("outputs={}", names.join(":"))),
             true_axes.map(|true_axes| format!("true_axes={true_axes}")),
         ];
-        f.write_str(&settings.into_iter().flatten().collect::<Vec<_>>().join(","))
+        let knobs = knobs.iter().map(|(name, value)| format!("{name}={value}"));
+        f.write_str(&settings.into_iter().flatten().chain(knobs).collect::<Vec<_>>().join(","))
     }
 }

@@ -5,6 +5,8 @@ use crate::grids::Grids;
 use crate::kernel::About;
 use crate::model::Model;
 use crate::origin::Origin;
+#[cfg(feature = "tune")]
+use crate::tune::Rewriting;
 use crate::{Declaration, Diagnostic, Error, ErrorKind, Isa, Kernel, Math, Options, unknown_name};
 use oribi_ir::{Func, Module};
 use oribi_lang::Dialect;
@@ -34,6 +36,8 @@ pub struct Source {
     pub(crate) origin: Arc<Origin>,
     /// The positions of the declarations that specialising has fixed.
     pub(crate) fixed: Vec<usize>,
+    #[cfg(feature = "tune")]
+    pub(crate) rewriting: Option<Arc<Rewriting>>,
 }
 
 impl Source {
@@ -81,6 +85,8 @@ impl Source {
             program: Arc::new(program),
             origin: Arc::new(origin),
             fixed: Vec::new(),
+            #[cfg(feature = "tune")]
+            rewriting: None,
         }
     }
 
@@ -151,6 +157,10 @@ impl Source {
 
     /// What is allowed in the text but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
+        #[cfg(feature = "tune")]
+        if let Some(rewriting) = &self.rewriting {
+            return &rewriting.warnings;
+        }
         &self.origin.warnings
     }
 
@@ -251,9 +261,17 @@ impl<'a> Function<'a> {
     /// Compiles it to run on this processor.
     pub fn compile(&self, options: &Options) -> Result<Kernel, Error> {
         let (config, math) = options.resolve()?;
-        let refitted = self.source.refit(options)?;
-        let function = Function { source: refitted.as_ref().unwrap_or(self.source), ..*self };
-        function.compile_as(config, math, options.chosen_outputs())
+        let source = self.source_for(options)?;
+        Function { source: &source, ..*self }.compile_as(config, math, options.chosen_outputs())
+    }
+
+    /// Its source, with all that `options` change in it.
+    fn source_for(&self, options: &Options) -> Result<Cow<'a, Source>, Error> {
+        let source = self.source.refit(options)?.map_or(Cow::Borrowed(self.source), Cow::Owned);
+        #[cfg(feature = "tune")]
+        let source = Rewriting::source_for(&Function { source: &source, ..*self }, options)?
+            .map_or(source, Cow::Owned);
+        Ok(source)
     }
 
     pub(crate) fn compile_as(
@@ -264,6 +282,11 @@ impl<'a> Function<'a> {
     ) -> Result<Kernel, Error> {
         let module = self.module_with(outputs, &config)?;
         let program = Program::new(&module, self.index, &config).map_err(Error::in_runtime)?;
+        #[cfg(feature = "tune")]
+        let program = match &self.source.rewriting {
+            Some(rewriting) => rewriting.hand_over(self, &module, &config, program)?,
+            None => program,
+        };
         let mut used = self.source.program.declarations_used_by(self.index);
         used.retain(|position| !self.source.fixed.contains(position));
         let is_required = |&position: &usize| self.source.declarations()[position].is_required();
@@ -299,15 +322,41 @@ impl<'a> Function<'a> {
         Ok(MachineCode { isa, image: code.image, text_start: code.text_start })
     }
 
-    /// The module in which this function has just the outputs that are asked for.
-    fn module(&self, options: &Options) -> Result<Cow<'a, Module>, Error> {
-        match self.source.refit(options)? {
-            Some(source) => Ok(Cow::Owned(source.program.module.clone())),
-            None => self.module_with(options.chosen_outputs(), &options.resolve()?.0),
+    /// The function as C99, before any optimisation. It is called `name`, which must be an identifier. It
+    /// returns one output, and stores several through further parameters.
+    pub fn c(&self, name: &str, options: &Options) -> Result<String, Error> {
+        let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if !is_word || name.bytes().next().is_none_or(|first| first.is_ascii_digit()) {
+            let message = format!("`{}` cannot name a function in C", name.escape_debug());
+            return Err(Error::new(ErrorKind::Arguments, message));
         }
+        Ok(oribi_ir::print_c(&self.module(options)?, self.index, name))
+    }
+
+    /// The module in which this function has just the outputs that are asked for.
+    fn module(&self, options: &Options) -> Result<Module, Error> {
+        let source = self.source_for(options)?;
+        let function = Function { source: &source, ..*self };
+        Ok(function.module_with(options.chosen_outputs(), &options.resolve()?.0)?.into_owned())
     }
 
     pub(crate) fn module_with(
+        &self,
+        outputs: Option<&[String]>,
+        config: &Config,
+    ) -> Result<Cow<'a, Module>, Error> {
+        #[cfg(feature = "tune")]
+        if let Some(rewriting) = self.source.rewriting.as_ref().filter(|it| it.changes_the_module())
+        {
+            let mut module = self.plain_module(outputs, config)?;
+            with_default_fp(|| rewriting.rewrite(self, module.to_mut(), config))?;
+            return Ok(module);
+        }
+        self.plain_module(outputs, config)
+    }
+
+    /// The module before any rewriting, with its grids linked.
+    pub(crate) fn plain_module(
         &self,
         outputs: Option<&[String]>,
         config: &Config,

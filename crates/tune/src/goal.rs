@@ -39,6 +39,10 @@ impl Goal {
         self
     }
 
+    pub fn max_error(&self) -> Option<f64> {
+        self.constraints.iter().find(|(wish, _)| wish.metric == ERROR).map(|&(_, limit)| limit)
+    }
+
     pub fn metrics(&self) -> impl Iterator<Item = &str> {
         let wishes = self.constraints.iter().map(|(wish, _)| wish).chain([&self.objective]);
         wishes.map(|wish| wish.metric.as_str())

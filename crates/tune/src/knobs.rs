@@ -3,33 +3,12 @@
 use crate::fixed::{Interval, Word};
 use crate::goal::is_name;
 use crate::system::{CLUSTERS, Recipe};
-use crate::{Result, memo};
-use std::collections::BTreeMap;
+use crate::{Knobs, REWRITING_KNOBS, Result, memo};
 use std::ops::RangeInclusive;
-
-/// Options by name, in their text form.
-pub type Knobs = BTreeMap<String, String>;
 
 /// The options that the compiler itself knows, and a search may vary.
 pub const COMPILER_KNOBS: &[&str] =
     &["isa", "math", "precision", "threads", "interleave", "digits", "passes"];
-
-/// The options that this crate carries out.
-pub const REWRITING_KNOBS: &[&str] = &[
-    "fixed_point",
-    "ranges",
-    "memo",
-    "memo_table",
-    "memo_bits",
-    "memo_size",
-    "compiler",
-    "compiler_flags",
-    "compiler_source",
-    "compiler_timeout",
-    "llvm_passes",
-    "omp_threads",
-    "omp_bind",
-];
 
 /// Refuses what a file may not set, such as the leave to start a compiler.
 pub fn check_name(name: &str) -> Result<()> {

@@ -12,6 +12,7 @@ mod scalar;
 mod scaling;
 mod specialise;
 mod threads;
+mod tuning;
 
 use crate::bench::Bench;
 
@@ -41,4 +42,5 @@ pub const SECTIONS: &[Section] = &[
     grids::SECTION,
     specialise::SECTION,
     matmul::SECTION,
+    tuning::SECTION,
 ];

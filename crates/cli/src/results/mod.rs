@@ -33,6 +33,11 @@ pub fn check_path<'a>(
             "cannot write {shown}: NetCDF needs the points of a --grid"
         )));
     }
+    check_is_no_input(path, inputs)
+}
+
+pub fn check_is_no_input<'a>(path: &Path, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let shown = path.display();
     let identity = |path: &Path| {
         fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()))
     };
@@ -43,6 +48,18 @@ pub fn check_path<'a>(
         )));
     }
     Ok(())
+}
+
+/// Writes a file whose bytes are all at hand.
+#[cfg(feature = "plot")]
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = open(path, None).and_then(|sink| match sink {
+        Sink::CsvStream(mut stream) => stream.write_all(bytes).and_then(|()| stream.flush()),
+        Sink::CsvFile(mut file) | Sink::NpyFile(mut file) | Sink::NetCdfFile(mut file, _) => {
+            file.write_all(bytes).and_then(|()| file.commit())
+        }
+    });
+    written.map_err(|cause| Failure::writing(&path.to_string_lossy(), cause))
 }
 
 enum Sink {

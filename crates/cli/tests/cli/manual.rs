@@ -21,6 +21,7 @@ fn console_sessions_print_what_they_show() {
         "docs/grids.md",
         "docs/inspecting.md",
         "docs/objects.md",
+        "docs/tuning.md",
     ]
     .into_iter()
     .chain(optional)
@@ -51,7 +52,7 @@ fn console_sessions_print_what_they_show() {
 #[test]
 fn help_has_examples_that_work() {
     let desk = desk_with_examples();
-    for subcommand in ["", "eval", "check", "explain", "plot", "show", "build", "bench"] {
+    for subcommand in ["", "eval", "check", "explain", "plot", "show", "build", "bench", "tune"] {
         let help = desk.output(&format!("oribi {subcommand} --help"));
         let examples: Vec<&str> =
             help.lines().filter(|line| line.starts_with("  oribi ")).collect();

@@ -2,11 +2,15 @@
 #![allow(unsafe_code)]
 
 mod explanation;
+#[cfg(all(feature = "plot", feature = "tune"))]
+mod front;
 #[cfg(feature = "plot")]
 mod picture;
 mod survey;
 
 pub use explanation::explain;
+#[cfg(all(feature = "plot", feature = "tune"))]
+pub use front::draw_front;
 pub use survey::{Region, Summary, Survey};
 #[cfg(feature = "plot")]
 pub use {oribi_plot::Format, picture::Picture};

@@ -123,7 +123,7 @@ fn arrays_that_do_not_fit_are_refused() {
     let inputs = [Input::repeat(&1.0, 2), Input::repeat(&1.0, 3)];
     let long = kernel.eval_strided(&inputs, &mut [(&mut output[..]).into()]).unwrap_err();
     assert_eq!((long.kind(), output), (ErrorKind::Arguments, [0.0; 2]));
-    assert_eq!(eval(&kernel, &[&[], &[]]), []);
+    assert_eq!(eval(&kernel, &[&[], &[]]), [0.0; 0]);
 }
 
 /// Past 32 MiB the stores bypass the caches, be it in one call or row by row.

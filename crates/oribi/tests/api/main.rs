@@ -1,19 +1,23 @@
 //! The public interface, used as a host would.
 #![allow(unsafe_code)]
 
+mod autotuner;
 mod binding;
 #[cfg(feature = "builder")]
 mod compilettes;
 mod faults;
+mod fixed_point;
 mod grids;
 mod layouts;
 mod limits;
+mod memo;
 mod models;
 mod options;
 mod random;
 mod sameness;
 mod sources;
 mod specialising;
+mod tuning;
 
 use oribi::{Isa, Kernel, Options};
 

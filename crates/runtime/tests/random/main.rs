@@ -14,7 +14,7 @@ mod oracle;
 use oracle::Answer;
 use oribi_ir::{Module, verify};
 use oribi_opt::{PASSES, run_passes};
-use oribi_runtime::{Config, Isa, MathMode, Precision, Program};
+use oribi_runtime::{Config, Isa, MathMode, PassOrder, Precision, Program};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -181,5 +181,10 @@ fn any_order_of_passes_keeps_the_strict_bits() {
         passes.shuffle(&mut SmallRng::seed_from_u64(case.seed));
         let expected = case.interpret(NO_OPTIMISATION, &Config::default());
         case.compare("shuffled passes", &case.interpret(&passes, &Config::default()), &expected);
+
+        let some = passes.iter().map(|pass| pass.0).filter(|&name| name != "inline");
+        let passes = PassOrder::new(some.take(case.seed as usize / 2 % 12));
+        let program = case.program(&Config { passes, ..Config::default() });
+        case.compare("some passes, compiled", &case.batch(&program), &expected);
     }
 }

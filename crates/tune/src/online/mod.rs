@@ -61,10 +61,10 @@ impl Chooser {
             energy: settings.energy.as_deref().map(Counters::open).transpose()?,
             classes: (0..classes).map(|_| Class::default()).collect(),
             state: Mutex::new(State {
-                goal: Goal::default(),
+                goal: Goal::default().with_max_error(0.0),
                 figures: vec![Figures::default(); classes],
             }),
-            wants_error: AtomicBool::new(false),
+            wants_error: AtomicBool::new(true),
             settings,
             clock,
         })
