@@ -11,8 +11,14 @@
 #include "oribi_settings.h"
 #include "oribi_skeleton.h"
 
+/* The last runs of each site are kept one by one, to show how their times spread. */
+#define SAMPLES 128
+
 static struct {
     double runs, seconds, operations, bytes;
+    struct sample {
+        double seconds, operations, bytes;
+    } samples[SAMPLES];
 } sites[ORIBI_SITES + 1];
 
 /* Only the outermost probe measures: the inner ones belong to other callers of the same function. */
@@ -26,6 +32,8 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static struct sample *latest(int site) { return &sites[site].samples[(long)(sites[site].runs - 1) % SAMPLES]; }
+
 int oribi_start(int site, double operations, double bytes) {
     int attempt;
     if (depth++ > 0) return site;
@@ -36,13 +44,14 @@ int oribi_start(int site, double operations, double bytes) {
     sites[site].runs++;
     sites[site].operations += operations;
     sites[site].bytes += bytes;
+    *latest(site) = (struct sample){0, operations, bytes};
     started = now();
     return site;
 }
 
 void oribi_stop(int site) {
     double seconds = --depth == 0 ? now() - started - clock_seconds : 0;
-    if (seconds > 0) sites[site].seconds += seconds;
+    if (seconds > 0) sites[site].seconds += latest(site)->seconds = seconds;
 }
 
 static struct {
@@ -96,10 +105,15 @@ static FILE *create(const char *name) {
 
 int MPI_Finalize(void) {
     FILE *work = create("work");
-    int index;
+    int index, run;
     for (index = 0; index < ORIBI_SITES; index++) {
-        fprintf(work, "%.0f %.9g %.9g %.9g\n", sites[index].runs, sites[index].seconds, sites[index].operations,
+        fprintf(work, "%.0f %.9g %.9g %.9g", sites[index].runs, sites[index].seconds, sites[index].operations,
                 sites[index].bytes);
+        for (run = 0; run < SAMPLES && run < sites[index].runs; run++) {
+            const struct sample *sample = &sites[index].samples[run];
+            fprintf(work, " %.4g %.4g %.4g", sample->seconds, sample->operations, sample->bytes);
+        }
+        fputc('\n', work);
     }
     for (index = 0; index <= ORIBI_DECISIONS; index++) end_run(index);
     fclose(decisions);

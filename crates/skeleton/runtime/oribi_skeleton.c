@@ -29,9 +29,25 @@ void oribi_unreached(void) { fail("called a function that was removed", ""); }
 /* Smaller costs add up first: an event for each would slow the simulator down. */
 #define SHORTEST_SECONDS 1e-6
 
+/* Ranks wait for the slowest, so work must vary as it did when it was timed. Each rank draws from
+   a sequence of its own, the same in every run. */
+static double draw_factor(int site) {
+    static uint64_t state;
+    int is_started, is_over, rank;
+    if (!state) {
+        MPI_Initialized(&is_started);
+        MPI_Finalized(&is_over);
+        if (!is_started || is_over) return oribi_factors[site][ORIBI_QUANTILES / 2];
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        state = ((uint64_t)rank + 1) * 0x9e3779b97f4a7c15u;
+    }
+    state ^= state << 13, state ^= state >> 7, state ^= state << 17;
+    return oribi_factors[site][(state >> 32) % ORIBI_QUANTILES];
+}
+
 void oribi_compute(int site, double operations, double bytes) {
     static double seconds;
-    seconds += oribi_factors[site] * (operations / ORIBI_OPERATIONS_PER_SECOND + bytes / ORIBI_BYTES_PER_SECOND);
+    seconds += draw_factor(site) * (operations / ORIBI_OPERATIONS_PER_SECOND + bytes / ORIBI_BYTES_PER_SECOND);
     if (seconds < SHORTEST_SECONDS) return;
 #if defined(ORIBI_SST)
     sstmac_compute(seconds);

@@ -23,6 +23,8 @@ pub struct Manifest {
     /// Where each cost stands.
     pub sites: Vec<String>,
     pub replays: bool,
+    /// It has kept a loop of computation, whose time a simulator must measure.
+    pub computes: bool,
     pub report: String,
     pub reasons: Vec<Reason>,
 }

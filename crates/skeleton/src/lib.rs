@@ -127,6 +127,6 @@ fn pipeline(job: &Job, folder: &Path) -> Result<Skeleton> {
     let mut slice = slice::Slice::new(&dependences, choices::cuts(job, &dependences, &decisions)?);
     let charges = extras::add(&mut slice, &workload);
     let output = emit::emit(job, &slice, &charges, &folder);
-    let manifest = report::manifest(job, &slice, &decisions, &charges, &output);
+    let manifest = report::manifest(job, &slice, &workload, &decisions, &charges, &output);
     Skeleton::write(folder, manifest, output)
 }

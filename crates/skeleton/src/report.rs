@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Job;
 use crate::ast::Program;
-use crate::decide::Decision;
+use crate::decide::{Decision, Workload};
 use crate::depend::Datum;
 use crate::emit::Output;
 use crate::extras::Charge;
@@ -33,6 +33,7 @@ fn excerpt(text: &str) -> String {
 pub fn manifest(
     job: &Job,
     slice: &Slice,
+    workload: &Workload,
     decisions: &[Decision],
     charges: &[Charge],
     output: &Output,
@@ -114,6 +115,10 @@ pub fn manifest(
         written: output.files.iter().map(|(name, _)| name.clone()).collect(),
         sites: charges.iter().map(|charge| place(program, graph[charge.statement].span)).collect(),
         replays: slice.cuts.values().any(|cut| *cut == Cut::Replay),
+        computes: slice
+            .dependences
+            .sites()
+            .any(|site| slice.runs(site) && workload.is_in_compute_loop(site)),
         report,
         reasons: chains.reasons,
     }

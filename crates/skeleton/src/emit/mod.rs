@@ -15,7 +15,7 @@ use crate::slice::{Cut, Slice};
 use crate::source::FileId;
 use edits::Edits;
 
-pub use support::{RATES, rates_header, runtime_name};
+pub use support::{QUANTILES, RATES, rates_header, runtime_name};
 
 /// The subfolder for the original with probes.
 pub const PROBED: &str = "probed";

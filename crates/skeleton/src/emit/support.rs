@@ -11,6 +11,8 @@ use crate::run::{Machine, Network};
 use crate::slice::Slice;
 use crate::{Job, Source, Target};
 
+/// How many factors describe the spread of a cost's times.
+pub const QUANTILES: usize = 16;
 pub const RATES: &str = "oribi_rates.h";
 const HEADER: &str = include_str!("../../runtime/oribi_skeleton.h");
 /// The size of the network that comes with the `smpi` target.
@@ -42,18 +44,19 @@ pub fn preamble(program: &Program, source: &Source) -> String {
     text + "#include \"oribi_skeleton.h\"\n"
 }
 
-pub fn rates_header(factors: &[f64], note: &str) -> String {
-    let listed: String = factors
-        .iter()
-        .enumerate()
-        .map(|(site, factor)| format!("    {factor:.6e}, /* {site} */\n"))
-        .collect();
+pub fn rates_header(factors: &[[f64; QUANTILES]], note: &str) -> String {
+    let row = |(site, row): (usize, &[f64; QUANTILES])| {
+        format!("    {{{}}}, /* {site} */\n", row.map(|factor| format!("{factor:.4}")).join(", "))
+    };
+    let listed: String = factors.iter().enumerate().map(row).collect();
     format!(
         "/* {note} */\n\
          #define ORIBI_OPERATIONS_PER_SECOND {:e}\n\
          #define ORIBI_BYTES_PER_SECOND {:e}\n\n\
-         /* For each call of oribi_compute: the time that it takes, over the time at those rates. */\n\
-         static const double oribi_factors[] = {{\n{listed}    1\n}};\n",
+         /* For each call of oribi_compute: the time that it takes, over the time at those rates.\n   \
+         The factors of a row are equally likely. */\n\
+         #define ORIBI_QUANTILES {QUANTILES}\n\
+         static const double oribi_factors[][ORIBI_QUANTILES] = {{\n{listed}    {{0}}\n}};\n",
         crate::run::OPERATIONS_PER_SECOND,
         crate::run::BYTES_PER_SECOND,
     )
@@ -88,7 +91,10 @@ pub fn files(
         ),
         (
             RATES.into(),
-            rates_header(&vec![1.0; sites], "Not calibrated yet: see `oribi skeleton calibrate`."),
+            rates_header(
+                &vec![[1.0; QUANTILES]; sites],
+                "Not calibrated yet: see `oribi skeleton calibrate`.",
+            ),
         ),
         ("build.sh".into(), build_script(job, program)),
         (format!("{PROBED}/oribi_skeleton.h"), HEADER.into()),

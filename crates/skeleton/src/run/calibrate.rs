@@ -6,7 +6,7 @@ use std::{fmt, fs};
 use super::build::{Toolchain, Variant};
 use super::launch::finish;
 use super::{Launch, Machine, Network};
-use crate::emit::{RATES, rates_header};
+use crate::emit::{QUANTILES, RATES, rates_header};
 use crate::folder::{clear_folder, write_file};
 use crate::{Error, Result, Skeleton};
 
@@ -20,11 +20,39 @@ struct Measure {
     seconds: f64,
     operations: f64,
     bytes: f64,
+    /// Of single runs: the time taken, and the time modelled.
+    samples: Vec<[f64; 2]>,
+}
+
+fn modelled_seconds(operations: f64, bytes: f64) -> f64 {
+    operations / OPERATIONS_PER_SECOND + bytes / BYTES_PER_SECOND
 }
 
 impl Measure {
     fn modelled_seconds(&self) -> f64 {
-        self.operations / OPERATIONS_PER_SECOND + self.bytes / BYTES_PER_SECOND
+        modelled_seconds(self.operations, self.bytes)
+    }
+
+    /// Factors whose mean is 1, each for an equal share of the work, from the fastest to the slowest.
+    fn spread(&self) -> [f64; QUANTILES] {
+        let mut samples = self.samples.clone();
+        samples.retain(|&[_, modelled]| modelled > 0.0);
+        samples.sort_by(|first, second| (first[0] / first[1]).total_cmp(&(second[0] / second[1])));
+        let [taken, modelled] = [0, 1].map(|part| samples.iter().map(|run| run[part]).sum::<f64>());
+        if taken <= 0.0 {
+            return [1.0; QUANTILES];
+        }
+        let (mut spread, mut start) = ([0.0; QUANTILES], 0.0);
+        for [seconds, work] in samples {
+            let width = work / modelled * QUANTILES as f64;
+            for (index, factor) in spread.iter_mut().enumerate() {
+                let shared =
+                    (start + width).min(index as f64 + 1.0) - f64::max(start, index as f64);
+                *factor += shared.max(0.0) / width * seconds / taken * QUANTILES as f64;
+            }
+            start += width;
+        }
+        spread
     }
 }
 
@@ -39,7 +67,7 @@ impl fmt::Display for Calibration {
             "{:width$} {:>9} {:>10} {:>8} {:>8}",
             "cost", "runs", "CPU (s)", "Gop/s", "GB/s"
         )?;
-        for (place, Measure { runs, seconds, operations, bytes }) in &self.0 {
+        for (place, Measure { runs, seconds, operations, bytes, .. }) in &self.0 {
             let [operations, bytes] =
                 [operations, bytes].map(|amount| amount / seconds.max(1e-9) / 1e9);
             write!(
@@ -77,7 +105,7 @@ impl Skeleton {
             self.build(Variant::Probed, if simulated { Toolchain::Smpi } else { Toolchain::Mpi })?;
         let (mut command, _files) = if simulated {
             let (command, files) =
-                launch.under_smpi(&program, Network::FatTree, &Machine::default())?;
+                launch.under_smpi(&program, false, Network::FatTree, &Machine::default())?;
             (command, Some(files))
         } else {
             (launch.under_mpi(&program)?, None)
@@ -108,7 +136,10 @@ impl Skeleton {
             .unwrap_or(1.0);
         let factors: Vec<_> = measures
             .iter()
-            .map(|measure| ratio(measure.seconds, measure.modelled_seconds()).unwrap_or(typical))
+            .map(|measure| {
+                let mean = ratio(measure.seconds, measure.modelled_seconds()).unwrap_or(typical);
+                measure.spread().map(|factor| mean * factor)
+            })
             .collect();
         write_file(
             &self.folder.join(RATES),
@@ -130,19 +161,38 @@ impl Skeleton {
     }
 }
 
-/// The file has a line for each cost, in order.
+/// The file has a line for each cost, in order: its totals, then its samples.
 fn add_measures(path: &Path, measures: &mut [Measure]) -> Result<()> {
     let text = fs::read_to_string(path).map_err(|_| {
         Error(format!("{} is missing: a rank did not reach MPI_Finalize", path.display()))
     })?;
     for (line, measure) in text.lines().zip(measures) {
-        let fields =
-            [&mut measure.runs, &mut measure.seconds, &mut measure.operations, &mut measure.bytes];
-        for (field, word) in fields.into_iter().zip(line.split(' ')) {
-            *field += word
-                .parse::<f64>()
-                .map_err(|_| Error(format!("{}: `{word}` is not a number", path.display())))?;
-        }
+        let numbers: Result<Vec<f64>, _> = line.split(' ').map(str::parse).collect();
+        let Ok([runs, seconds, operations, bytes, samples @ ..]) = numbers.as_deref() else {
+            return Err(Error(format!("{} is damaged: calibrate again", path.display())));
+        };
+        measure.runs += runs;
+        measure.seconds += seconds;
+        measure.operations += operations;
+        measure.bytes += bytes;
+        let samples = samples.chunks_exact(3).map(|run| [run[0], modelled_seconds(run[1], run[2])]);
+        measure.samples.extend(samples);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spread_weighs_runs_by_their_work() {
+        // A quarter of the work ran five times as slowly as the rest.
+        let samples = vec![[10.0, 2.0], [1.0, 1.0], [5.0, 5.0], [3.0, 0.0]];
+        let spread = Measure { samples, ..Measure::default() }.spread();
+        for (index, factor) in spread.into_iter().enumerate() {
+            assert!((factor - if index < 12 { 0.5 } else { 2.5 }).abs() < 1e-12, "{spread:?}");
+        }
+        assert_eq!(Measure::default().spread(), [1.0; QUANTILES]);
+    }
 }

@@ -61,9 +61,11 @@ impl Launch {
     }
 
     /// A simulation with one rank on each host, and the folder of its files, which must outlive it.
+    /// Unless the program `computes`, only its costs take time, which halves the simulator's work.
     pub(super) fn under_smpi(
         &self,
         program: &Path,
+        computes: bool,
         network: Network,
         machine: &Machine,
     ) -> Result<(Command, TempDir)> {
@@ -86,6 +88,10 @@ impl Launch {
             "--cfg=smpi/display-timing:yes",
             "--cfg=smpi/auto-shared-malloc-thresh:0",
         ]);
+        command.arg(format!(
+            "--cfg=smpi/simulate-computation:{}",
+            if computes { "yes" } else { "no" }
+        ));
         command.arg(program).args(self.expanded_arguments());
         Ok((command, folder))
     }

@@ -42,12 +42,13 @@ impl Skeleton {
         let mut rows = Vec::new();
         for &network in networks {
             for launch in launches {
-                let time = |program: &Path| simulate(program, launch, network, machine);
+                let time =
+                    |program, computes| simulate(program, computes, launch, network, machine);
                 rows.push(Row {
                     network,
                     ranks: launch.ranks,
-                    seconds: time(&skeleton)?,
-                    original: original.as_deref().map(time).transpose()?,
+                    seconds: time(&skeleton, self.manifest.computes)?,
+                    original: original.as_ref().map(|program| time(program, true)).transpose()?,
                 });
             }
         }
@@ -73,13 +74,19 @@ impl Skeleton {
     }
 }
 
-fn simulate(program: &Path, launch: &Launch, network: Network, machine: &Machine) -> Result<f64> {
+fn simulate(
+    program: &Path,
+    computes: bool,
+    launch: &Launch,
+    network: Network,
+    machine: &Machine,
+) -> Result<f64> {
     let what = format!(
         "simulating the {} on {} ranks",
         program.file_name().unwrap_or_default().display(),
         launch.ranks
     );
-    let (mut command, _files) = launch.under_smpi(program, network, machine)?;
+    let (mut command, _files) = launch.under_smpi(program, computes, network, machine)?;
     let output = finish(&mut command, &what)?;
     let log = String::from_utf8_lossy(&output.stderr);
     // SimGrid ends a deadlocked simulation as if all were well.

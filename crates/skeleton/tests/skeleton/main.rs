@@ -37,7 +37,7 @@ struct Extracted {
 
 impl Extracted {
     fn new(job: &Job) -> Extracted {
-        let folder = TempDir::new().unwrap();
+        let folder = TempDir::with_prefix("with spaces ").unwrap();
         let skeleton =
             oribi_skeleton::extract(job, folder.path()).unwrap_or_else(|error| panic!("{error}"));
         Extracted { skeleton, folder }

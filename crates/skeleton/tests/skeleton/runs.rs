@@ -71,7 +71,8 @@ fn sizes_from_particles_are_replayed() {
 #[test]
 fn constructs_of_c() {
     let extracted = Extracted::new(&job(&["constructs.c"]));
-    let scratch = extracted.folder.path().display();
+    let scratch = TempDir::new().unwrap();
+    let scratch = scratch.path().display();
     let sizes = [3, 4, 8].map(|seed| format!("-s {seed} -d {scratch}"));
     extracted.check_traces(&[3], &sizes.each_ref().map(String::as_str));
 }
