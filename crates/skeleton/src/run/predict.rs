@@ -69,7 +69,7 @@ impl Skeleton {
             "network,ranks,seconds\n"
         };
         write_file(&table, header.to_string() + &rows.iter().map(line).collect::<String>())?;
-        write_file(&plot, super::plot::scaling(&rows)?)?;
+        write_file(&plot, super::plot::scaling(&rows))?;
         Ok(Prediction { rows, table, plot })
     }
 }
