@@ -319,8 +319,8 @@ pub unsafe extern "C" fn oribi_template_specialise(
     prepared: Option<&oribi_template>,
     values: *const c_void,
 ) -> Option<Box<oribi_matmul>> {
-    // SAFETY: the host's promise.
     guard(None, || {
+        // SAFETY: the host's promise.
         unsafe { prepared.ok_or_else(|| null("the template"))?.0.specialise(values) }.map(Some)
     })
 }
