@@ -13,6 +13,8 @@ use std::io::Write;
 use std::process::Command;
 use std::time::Instant;
 
+type Compilette<'a> = &'a dyn Fn(&mut Builder);
+
 pub fn run(bench: &Bench, largest: &Operator) -> Result<()> {
     let (options, cycle) = (options(Isa::Native, Math::Strict), cycle_seconds());
     let product = |operator: &Operator, b: &mut Builder| {
@@ -22,7 +24,7 @@ pub fn run(bench: &Bench, largest: &Operator) -> Result<()> {
         Plan::fixed(&product, Side::A, &operator.values, Known::Values, b);
     };
     let made_up = Operator::random(100, 100, 30);
-    let compilettes: [(&str, &dyn Fn(&mut Builder)); 4] = [
+    let compilettes: [(&str, Compilette); 4] = [
         (&largest.name, &|b| product(largest, b)),
         (&made_up.name, &|b| product(&made_up, b)),
         ("scheduled: axpy of 4096", &axpy),

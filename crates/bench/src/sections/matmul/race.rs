@@ -9,6 +9,9 @@ use std::time::Duration;
 /// A name, and what computes C from A and B so many times.
 pub type Contender<'a, T> = (&'a str, &'a dyn Fn(usize, &[T], &[T], &mut [T]) -> Result<()>);
 
+/// Times the making of a product, as the sample of this number.
+pub type Maker<'a> = &'a dyn Fn(&mut Samples, usize) -> Result<()>;
+
 /// Gives the least seconds of one call of each contender.
 pub fn race<T: Number, const N: usize>(
     bench: &Bench,
@@ -36,10 +39,7 @@ pub fn race<T: Number, const N: usize>(
 }
 
 /// Gives the median seconds that each takes to make a product. Freeing it does not count.
-pub fn generation<const N: usize>(
-    budget: Duration,
-    makers: [&dyn Fn(&mut Samples, usize) -> Result<()>; N],
-) -> Result<[f64; N]> {
+pub fn generation<const N: usize>(budget: Duration, makers: [Maker; N]) -> Result<[f64; N]> {
     // libxsmm never frees a dense kernel.
     let budget = budget.min(Duration::from_millis(20));
     let samples = Samples::collect(budget, |samples| {
