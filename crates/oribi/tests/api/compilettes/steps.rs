@@ -224,7 +224,7 @@ fn indices_are_followed_and_checked() {
         {
             let x = numbers(1, 12);
             let good: Vec<usize> = (0..len).map(|i| (9 + 7 * i) % 10).collect();
-            let mut expected = vec![0.0; 10];
+            let mut expected = [0.0; 10];
             good.iter().zip(0..).for_each(|(&at, i)| expected[at] = x[2 + at] + f64::from(i));
             for last in [None, Some(-1.0), Some(10.0), Some(f64::MAX), Some(f64::MIN)] {
                 let mut indices: Vec<f64> = good.iter().map(|&at| at as f64).collect();
