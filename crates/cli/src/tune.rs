@@ -5,7 +5,7 @@ use crate::failure::{Failure, Result, print, tell};
 use crate::points::{self, Columns};
 use crate::progress::Progress;
 use crate::results::{check_is_no_input, write_whole};
-use crate::settings::Values;
+use crate::settings::{Fixing, Values};
 use oribi::{Kernel, Options, Strategy, Tuning, Version};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -52,6 +52,11 @@ pub fn run(args: &Tune) -> Result<()> {
     }
     if args.points.points.is_none() && args.points.grid.is_empty() {
         return Err(Failure::Usage("tuning needs a sample: give --points or --grid".to_owned()));
+    }
+    if args.subject.specialise.iter().flatten().any(|it| matches!(it, Fixing::Input(..))) {
+        return Err(Failure::Usage(
+            "a tuning file covers all inputs; give a fixed one in the sample".to_owned(),
+        ));
     }
     let format = args.plot.as_deref().map(crate::plot::format_of).transpose()?;
     let (source, options) = (args.subject.load()?, args.subject.options().or(Options::from_env()?));

@@ -62,12 +62,6 @@ impl<'a> Graph<'a> {
         self.nodes[value.index()].class
     }
 
-    pub fn classes(&self) -> Vec<ClassId> {
-        let mut classes = Vec::with_capacity(2 * self.nodes.len());
-        classes.extend(self.nodes.iter().map(|node| node.class));
-        classes
-    }
-
     #[inline]
     pub fn origin(&self, value: Value) -> Value {
         self.nodes[value.index()].origin

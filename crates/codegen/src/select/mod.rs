@@ -16,7 +16,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 struct Selector<'a> {
     machine: &'a Machine,
     graph: Graph<'a>,
-    /// The register of each value that something has asked for. An instruction keeps its own number.
+    /// The register of each value that something has asked for. Many never are, such as the parts
+    /// of an address, so registers are numbered as they come.
     registers: Vec<VReg>,
     constants: FxHashMap<(ClassId, Constant), VReg>,
     /// Its instructions are in reverse until the end.
@@ -34,7 +35,7 @@ pub fn select(func: &Func, machine: &Machine) -> Mir {
         ),
         mir: Mir {
             insts: Vec::with_capacity(func.insts.len()),
-            classes: graph.classes(),
+            classes: Vec::with_capacity(func.insts.len()),
             ..Mir::default()
         },
         graph,
@@ -91,7 +92,8 @@ impl Selector<'_> {
                             Constant::CalleeAddress(inst.imm()),
                         )
                     };
-                    self.push(Kind::Call, VReg(here.0), callee);
+                    let result = self.need(here);
+                    self.push(Kind::Call, result, callee);
                 }
                 Op::Arg if callee_arg == Some(here.index()) => {}
                 Op::Exit => {
@@ -106,10 +108,14 @@ impl Selector<'_> {
                         input,
                     );
                 }
-                Op::EnterFp => self.push(Kind::EnterFp, VReg(here.0), VReg::NONE),
-                Op::Phi | Op::Carry | Op::Output => {}
+                Op::EnterFp => {
+                    let state = self.need(here);
+                    self.push(Kind::EnterFp, state, VReg::NONE);
+                }
+                Op::Phi | Op::Carry | Op::Output | Op::Param => {}
+                Op::Const | Op::Undef | Op::Row | Op::Table | Op::Scratch => {}
                 op if op.has_effect() => drop(self.cover(here, &inst, VReg::NONE)),
-                _ if own == VReg(here.0) => drop(self.cover(here, &inst, own)),
+                _ if own != VReg::NONE => drop(self.cover(here, &inst, own)),
                 _ => {}
             }
         }
@@ -196,7 +202,7 @@ impl Selector<'_> {
     fn need(&mut self, value: Value) -> VReg {
         let value = self.graph.origin(value);
         if self.registers[value.index()] == VReg::NONE {
-            let (inst, class) = (&self.graph.func[value], self.mir.classes[value.index()]);
+            let (inst, class) = (&self.graph.func[value], self.graph.class(value));
             self.registers[value.index()] = match inst.op {
                 Op::Const | Op::Undef => {
                     self.constant(class, Constant::Lanes(inst.bits().unwrap_or(0)))
@@ -207,7 +213,7 @@ impl Selector<'_> {
                 Op::Table => self.constant(class, Constant::TableAddress(inst.imm())),
                 Op::Scratch => self.constant(class, Constant::ScratchAddress),
                 Op::Param => self.mir.params[inst.imm() as usize],
-                _ => VReg(value.0),
+                _ => self.fresh(class),
             };
         }
         self.registers[value.index()]

@@ -129,7 +129,7 @@ fn frozen_module(kernel: &Kernel) -> Result<Module, Error> {
 fn explain(cause: oribi_object::Error, subject: &str) -> Error {
     match cause {
         oribi_object::Error::NeedsHost => refusal(format!(
-            "{subject} needs the library at run time, for a grid or an interpreted script"
+            "{subject} needs the library at run time, for a grid, a memo table or an interpreted script"
         )),
         oribi_object::Error::TooLarge => Error::new(
             ErrorKind::Kernel,

@@ -76,6 +76,12 @@ impl Kernel {
                 format!("tuning needs at least {LEAST_POINTS} points, and thousands are better");
             return Err(Error::new(ErrorKind::Arguments, message));
         }
+        let is_blank =
+            |(_, column): &(&String, &&[f64])| !column.iter().any(|value| value.is_finite());
+        if let Some((name, _)) = self.inputs().iter().zip(inputs).find(is_blank) {
+            let message = format!("the sample has no finite value of `{name}`");
+            return Err(Error::new(ErrorKind::Arguments, message));
+        }
         let [searched, held_back] =
             [0, 1].map(|part| (half(inputs, part), half(&borrowed(&expected), part)));
         let (evidence, usual) = reference.study(&borrowed(&searched.0), strategy);

@@ -15,6 +15,9 @@ use oribi_tune::memo::{Callable, Profile, Subject};
 use oribi_tune::{Knobs, inlined};
 use std::sync::Arc;
 
+const OTHER_OUTPUTS: &str =
+    "`compiler_source` gives all outputs in their order, so `outputs` cannot choose";
+
 /// It stays with a kernel's source, so that specialising rewrites again.
 #[derive(Debug)]
 pub(crate) struct Rewriting {
@@ -37,6 +40,12 @@ impl Rewriting {
                 .check_fit(function, options.chosen_outputs().unwrap_or(function.outputs()))?;
             loaded.check_leave(&options.knobs, &options)?;
             evidence = loaded.tuning.0.evidence;
+        }
+        check_company(&options.knobs)?;
+        let is_pruned =
+            options.chosen_outputs().is_some_and(|outputs| outputs != function.outputs());
+        if is_pruned && options.knobs.contains_key("compiler_source") {
+            return Err(refusal(OTHER_OUTPUTS));
         }
         if let Some(path) = options.knobs.get("profile") {
             let profile = Profile::from_json(&read_text(path.as_ref())?);
@@ -142,9 +151,31 @@ impl Rewriting {
                 "`compiler` needs a function without params, grids, host functions or memoising",
             ));
         }
+        if config.precision != Precision::F64 {
+            return Err(refusal(
+                "`compiler` computes in doubles, so it does not go with `precision=f32`",
+            ));
+        }
         let code = recipe.build(compiler, module, function.index, function.name());
         Ok(program.run_by(code.map_err(|cause| Error::new(ErrorKind::Kernel, cause))?, config))
     }
+}
+
+/// Refuses an option that would do nothing without another.
+fn check_company(knobs: &Knobs) -> Result<(), Error> {
+    for name in knobs.keys() {
+        let needed: &[&str] = match name.as_str() {
+            "ranges" => &["fixed_point"],
+            "memo_bits" | "memo_size" | "profile" => &["memo_table", "memo"],
+            "compiler_flags" | "compiler_source" | "llvm_passes" | "omp_threads" => &["compiler"],
+            "omp_bind" => &["omp_threads"],
+            _ => continue,
+        };
+        if !needed.iter().any(|&other| knobs.contains_key(other)) {
+            return Err(refusal(format!("the option `{name}` needs `{}`", needed.join("` or `"))));
+        }
+    }
+    Ok(())
 }
 
 /// The functions of the source and of the host, by name.
@@ -167,6 +198,9 @@ pub(super) fn callable(source: &Source, name: &str) -> Result<Callable, Error> {
 impl Kernel {
     /// The same function and bindings with other knobs. Of its own, just the target and the threads stay.
     pub(super) fn version(&self, knobs: &Knobs, evidence: &Evidence) -> Result<Kernel, Error> {
+        if knobs.contains_key("compiler_source") && self.outputs() != self.function().outputs() {
+            return Err(refusal(OTHER_OUTPUTS));
+        }
         let Config { isa, threads, iteration_limit, grid_cache, .. } = self.about.config;
         let plain = Config { isa, threads, iteration_limit, grid_cache, ..Config::default() };
         let (config, math) = Options::new().with_knobs(knobs)?.applied_to(plain)?;

@@ -181,6 +181,11 @@ impl Loaded {
         if let Some(output) = outputs.iter().find(|output| !file.outputs.contains(output)) {
             return stale(format!("knows nothing of the output `{output}`"));
         }
+        if let Some(input) =
+            function.inputs().iter().find(|input| !file.ranges.contains_key(*input))
+        {
+            return stale(format!("knows nothing of the input `{input}`"));
+        }
         let cpu = file::cpu();
         Ok((file.cpu != cpu).then(|| {
             let start = self.text.find(&file.cpu).unwrap_or_default();

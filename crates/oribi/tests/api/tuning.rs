@@ -53,6 +53,8 @@ fn each_knob_works_alone() {
     }
     for (wrong, cause) in [
         ("interleave=9", "from 1 to 8"),
+        ("compiler_source=mine.c", "needs `compiler`"),
+        ("compiler=cc,precision=f32", "in doubles"),
         ("passes=fodl", "did you mean `fold`"),
         ("fixed_point=32", "needs the `ranges`"),
     ] {
@@ -202,7 +204,9 @@ fn a_users_function_stands_for_the_kernel_and_is_unloaded_with_it() {
             .filter(|it| it.contains("version.so"))
             .collect::<Vec<_>>()
     };
-    let kernel = Kernel::compile("f(x, y) -> (a, b) { a = x; b = x; }", None, &options).unwrap();
+    let text = "f(x, y) -> (a, b) { a = x; b = x; }";
+    assert!(Kernel::compile(text, None, &options.clone().outputs(["b", "a"])).is_err());
+    let kernel = Kernel::compile(text, None, &options).unwrap();
     let (mut a, mut b) = ([0.0f32; 2], [0.0; 2]);
     let inputs = [Input::repeat(&1.0, 2), Input::from(&[2.0f32, 3.0][..])];
     kernel
