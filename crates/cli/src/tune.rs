@@ -7,10 +7,12 @@ use crate::progress::Progress;
 use crate::results::{check_is_no_input, write_whole};
 use crate::settings::{Fixing, Values};
 use oribi::{Kernel, Options, Strategy, Tuning, Version};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-/// Of more points, an even selection serves.
+/// Of more points, a random selection serves.
 const MAX_POINTS: usize = 1 << 19;
 const MAX_VALUES: usize = 1 << 24;
 
@@ -81,6 +83,11 @@ pub fn run(args: &Tune) -> Result<()> {
             progress.reach(share)
         })?;
     drop(progress);
+    // What the user named must not seem to have been tried and lost.
+    if args.strategy.is_some() && !args.all {
+        let refusal = tuning.notes().into_iter().find(|note| note.starts_with("not built"));
+        refusal.into_iter().for_each(|note| tell(format_args!("warning: {note}")));
+    }
     if let Some(path) = &args.output {
         write_whole(path, tuning.to_string().as_bytes())?;
     }
@@ -90,23 +97,27 @@ pub fn run(args: &Tune) -> Result<()> {
     report(&tuning, args.all)
 }
 
-/// All points, or every second, fourth and so on, until they fit.
+/// All points, or a random half, quarter and so on, in their order. Even steps would miss whole lines of a grid.
 fn sample(args: &Where, kernel: &Kernel) -> Result<Vec<Vec<f64>>> {
     let most = MAX_POINTS.min(MAX_VALUES.div_ceil(kernel.inputs().len() + kernel.outputs().len()));
     let (mut points, mut block) =
         (points::open(args, kernel)?, Columns::new(kernel.inputs().len(), most));
-    let (mut sample, mut step, mut seen) = (vec![Vec::new(); kernel.inputs().len()], 1, 0);
-    while let rows @ 1.. = points.read(&mut block)? {
-        let skipped = usize::next_multiple_of(seen, step) - seen;
-        seen += rows;
-        let is_crowded = seen.div_ceil(step) > most;
-        for (kept, column) in sample.iter_mut().zip(block.first(rows)) {
-            kept.extend(column.iter().skip(skipped).step_by(step));
-            if is_crowded {
-                *kept = kept.iter().copied().step_by(2).collect();
-            }
+    let (mut sample, mut share) = (vec![Vec::new(); kernel.inputs().len()], 1.0);
+    let mut random = SmallRng::seed_from_u64(0);
+    let mut drawn = |column: &[f64], share| -> Vec<usize> {
+        (0..column.len()).filter(|_| random.random_bool(share)).collect()
+    };
+    while let (rows @ 1.., false) = (points.read(&mut block)?, sample.is_empty()) {
+        let block = block.first(rows);
+        let rows = drawn(block[0], share);
+        for (kept, column) in sample.iter_mut().zip(block) {
+            kept.extend(rows.iter().map(|&row| column[row]));
         }
-        step <<= u8::from(is_crowded);
+        if sample[0].len() > most {
+            let rows = drawn(&sample[0], 0.5);
+            sample.iter_mut().for_each(|kept| *kept = rows.iter().map(|&row| kept[row]).collect());
+            share /= 2.0;
+        }
     }
     Ok(sample)
 }

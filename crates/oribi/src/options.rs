@@ -170,6 +170,11 @@ impl Options {
         self.true_axes
     }
 
+    #[cfg(feature = "tune")]
+    pub(crate) fn sets_isa(&self) -> bool {
+        self.isa.is_some()
+    }
+
     pub(crate) fn chosen_outputs(&self) -> Option<&[String]> {
         self.outputs.as_deref()
     }

@@ -1,7 +1,6 @@
 //! The options that make a version, as text and as what they ask for.
 
 use crate::fixed::{Interval, Word};
-use crate::goal::is_name;
 use crate::system::{CLUSTERS, Recipe};
 use crate::{Knobs, REWRITING_KNOBS, Result, memo};
 use std::ops::RangeInclusive;
@@ -75,7 +74,7 @@ impl Request {
             "memo" | "memo_table" if self.memo.is_some() => {
                 return Err("give one of `memo` and `memo_table`".to_owned());
             }
-            "memo" | "memo_table" if !is_name(value) => return Err(wrong("a function's name")),
+            "memo" | "memo_table" if value.is_empty() => return Err(wrong("a function's name")),
             "memo" | "memo_table" => self.memo = Some((value.to_owned(), name == "memo_table")),
             "memo_bits" => self.memo_shape.dropped_bits = count(0..=51)?,
             "memo_size" => self.memo_shape.entries = count(2..=1 << 22)? as usize,

@@ -10,6 +10,7 @@ mod numpy;
 mod output;
 mod settings;
 mod tables;
+mod tuning;
 
 use std::fs;
 use std::path::PathBuf;

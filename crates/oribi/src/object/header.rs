@@ -41,10 +41,10 @@ fn declarations(kernel: &Kernel) -> String {
     let list = |names: &[String]| names.iter().map(|name| for_comment(name)).collect::<Vec<_>>();
     let (symbol, inputs) = (symbol(kernel), list(kernel.inputs()));
     let mut text = format!(
-        "\n/* ({}) -> ({}), with math={} */\n",
+        "\n/* ({}) -> ({}), with {} */\n",
         inputs.join(", "),
         list(kernel.outputs()).join(", "),
-        kernel.math()
+        arithmetic(kernel)
     );
     if kernel.outputs().len() == 1 {
         let params: Vec<_> = inputs.iter().map(|name| format!("double /* {name} */")).collect();
@@ -63,4 +63,15 @@ fn for_comment(name: &str) -> String {
         false => c.escape_unicode().to_string(),
     };
     name.chars().map(escape).collect()
+}
+
+/// The options that decide its results.
+fn arithmetic(kernel: &Kernel) -> String {
+    let options = [
+        Some(format!("math={}", kernel.math())),
+        (kernel.precision() == crate::Precision::F32).then(|| "precision=f32".to_owned()),
+        kernel.about.config.digits.map(|digits| format!("digits={digits}")),
+        kernel.inexact_rewriting().map(str::to_owned),
+    ];
+    options.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -98,6 +98,11 @@ fn check_symbols(kernels: &[Kernel]) -> Result<(), Error> {
 /// The kernel's module, with constants for all that it binds.
 fn frozen_module(kernel: &Kernel) -> Result<Module, Error> {
     let about = &kernel.about;
+    if kernel.inexact_rewriting() == Some("compiler") {
+        return Err(refusal(
+            "an object holds Oribi's own code, so it does not go with `compiler`".to_owned(),
+        ));
+    }
     for &position in &about.used {
         let declaration = &about.source.declarations()[position];
         let hindrance = match declaration.kind() {

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::refusal;
-use crate::{Error, ErrorKind, Input, Kernel, Options, Output};
+use crate::{Error, ErrorKind, Input, Kernel, Options, Output, Precision};
 use oribi_runtime::with_default_fp;
 use oribi_tune::deviation::{deviation, magnitude};
 use oribi_tune::goal::{ERROR, THROUGHPUT, TIME, is_name};
@@ -240,8 +240,29 @@ impl Autotuner {
                     found.iter().zip(&expected).zip(&self.scales).map(error).fold(0.0, f64::max)
                 })
             });
-            self.chooser.report(points, version, ERROR, error);
+            // Other arithmetic may happen to agree at a few points, as it does at zero.
+            let least = match kernel.precision() {
+                _ if kernel.computes_like(&self.reference) => 0.0,
+                Precision::F32 => f64::from(f32::EPSILON / 2.0),
+                _ => f64::EPSILON / 2.0,
+            };
+            self.chooser.report(points, version, ERROR, with_default_fp(|| error.max(least)));
         }
+    }
+}
+
+impl Kernel {
+    fn computes_like(&self, other: &Kernel) -> bool {
+        let arithmetic = |it: &Kernel| (it.math(), it.precision(), it.about.config.digits);
+        arithmetic(self) == arithmetic(other) && self.inexact_rewriting().is_none()
+    }
+
+    /// The option by which it departs from what its math mode computes, beyond `digits`.
+    pub(crate) fn inexact_rewriting(&self) -> Option<&'static str> {
+        #[cfg(feature = "tune")]
+        return self.about.source.rewriting.as_ref()?.inexact_option();
+        #[cfg(not(feature = "tune"))]
+        None
     }
 }
 

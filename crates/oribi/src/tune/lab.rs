@@ -3,7 +3,7 @@
 use super::refusal;
 use super::rewriting::{callable, callables};
 use super::tuning::{Log, Strategy, Tuning, source_hash};
-use crate::{Error, ErrorKind, Isa, Kernel};
+use crate::{DeclarationKind, Error, ErrorKind, Isa, Kernel};
 use oribi_runtime::{Program, with_default_fp};
 use oribi_tune::deviation::{deviation, magnitude};
 use oribi_tune::file::{self, Evidence};
@@ -137,6 +137,10 @@ impl Kernel {
         let names: Vec<&str> = match &strategy.plan.knobs {
             Some(listed) => {
                 listed.get("memo_table").into_iter().flatten().map(String::as_str).collect()
+            }
+            // Only the host knows whether its functions are pure.
+            None if self.declarations().any(|it| it.kind() == DeclarationKind::Function) => {
+                Vec::new()
             }
             None => callables(function.source).map(|(name, _)| name).collect(),
         };

@@ -1,7 +1,7 @@
 //! The options that change a function before it is compiled, or hand it to another compiler.
 
 use super::refusal;
-use super::tuning::{Loaded, in_file};
+use super::tuning::{Loaded, in_file, portable};
 use crate::{
     Diagnostic, Error, ErrorKind, Function, Kernel, Options, Source, read_text, unknown_name,
 };
@@ -66,6 +66,16 @@ impl Rewriting {
             rewriting: Some(Arc::new(Rewriting { request, evidence, warnings })),
             ..source.clone()
         })
+    }
+
+    pub fn inexact_option(&self) -> Option<&'static str> {
+        let Request { fixed_point, memo_shape, recipe, .. } = &self.request;
+        let options = [
+            ("compiler", recipe.program.is_some()),
+            ("fixed_point", fixed_point.is_some()),
+            ("memo_bits", memo_shape.dropped_bits > 0),
+        ];
+        options.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
 
     pub fn changes_the_module(&self) -> bool {
@@ -222,7 +232,7 @@ impl Kernel {
         let build = |version: &oribi_tune::file::Version| {
             loaded.check_leave(&version.options, options)?;
             let seconds = with_default_fp(|| 1e-9 * version.nanoseconds);
-            Ok((self.version(&version.options, &file.evidence)?, seconds, version.error))
+            Ok((self.version(&portable(&version.options), &file.evidence)?, seconds, version.error))
         };
         file.versions.iter().map(build).collect()
     }

@@ -1,7 +1,7 @@
 //! What goes into a search, and what comes out.
 
 use super::refusal;
-use crate::{Diagnostic, Error, ErrorKind, Function, Options, Source, read_text};
+use crate::{Diagnostic, Error, ErrorKind, Function, Isa, Options, Source, read_text};
 use oribi_runtime::with_default_fp;
 use oribi_tune::{Knobs, file, strategy};
 use std::fmt;
@@ -132,6 +132,13 @@ pub(super) fn source_hash(source: &Source) -> String {
     file::source_hash(source.text())
 }
 
+/// The knobs without a target that this processor lacks.
+pub(super) fn portable(knobs: &Knobs) -> Knobs {
+    let mut knobs = knobs.clone();
+    knobs.retain(|name, value| name != "isa" || value.parse().map_or(true, Isa::runs_here));
+    knobs
+}
+
 pub(super) fn in_file(path: &Path, cause: String) -> Error {
     Error::new(ErrorKind::File, format!("{}: {cause}", path.display()))
 }
@@ -153,10 +160,11 @@ impl Loaded {
 
     /// `options` with the knobs of the chosen version, in place of any that change results.
     pub fn apply(&self, options: Options) -> Result<Options, Error> {
-        let knobs = &self.tuning.0.versions[self.tuning.0.chosen].options;
+        let mut knobs = portable(&self.tuning.0.versions[self.tuning.0.chosen].options);
+        knobs.retain(|name, _| name != "isa" || !options.sets_isa());
         options
             .without_knobs()
-            .with_knobs(knobs)
+            .with_knobs(&knobs)
             .map_err(|cause| in_file(&self.path, cause.to_string()))
     }
 

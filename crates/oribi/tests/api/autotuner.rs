@@ -25,6 +25,16 @@ fn a_version_that_errs_on_the_hosts_points_is_left_before_it_runs() {
 }
 
 #[test]
+fn floats_do_not_pass_for_exact_where_they_happen_to_agree() {
+    let floats =
+        Kernel::compile("f(x) { return x; }", None, &"precision=f32".parse().unwrap()).unwrap();
+    let mut tuner = Autotuner::new(constant(0), "period=0").unwrap();
+    tuner.add(constant(0), &[("time", 2e-9)], &[]).unwrap();
+    tuner.add(floats, &[("time", 1e-9)], &[]).unwrap();
+    assert_eq!([0.0, 0.1].map(|x| at(&tuner, x)[0]), [0.0, 0.1]);
+}
+
+#[test]
 fn threads_call_while_the_goal_changes_and_each_call_runs_one_version() {
     let mut tuner = Autotuner::new(constant(0), "period=1,error_period=7").unwrap();
     for value in 1..=2 {

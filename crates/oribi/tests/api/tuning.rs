@@ -1,5 +1,5 @@
 use crate::eval;
-use oribi::{Input, Kernel, Options, Output, Source, Strategy};
+use oribi::{Input, Isa, Kernel, Options, Output, Source, Strategy};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -81,6 +81,22 @@ fn what_a_search_chooses_keeps_the_limit() {
         .unwrap();
         assert!(distance(&kernel) <= limit && kernel.warnings().is_empty());
     }
+}
+
+#[test]
+fn a_files_target_yields_to_the_caller_and_to_the_processor() {
+    let folder = tempfile::tempdir().unwrap();
+    let foreign = Isa::TARGETS.iter().find(|isa| !isa.runs_here()).unwrap();
+    let isa = |knob: Isa, options: Options| {
+        let options = options.tuned(tuning_file(folder.path(), &format!("isa = '{knob}'")));
+        Kernel::compile(TEXT, None, &options).unwrap().isa()
+    };
+    let native = compile("").unwrap().isa();
+    assert_eq!(isa(Isa::Interp, Options::new()), Isa::Interp);
+    assert_eq!(
+        [isa(Isa::Interp, Options::new().isa(native)), isa(*foreign, Options::new())],
+        [native; 2]
+    );
 }
 
 #[test]

@@ -67,7 +67,10 @@ impl<'a> Subject<'a> {
             Callable::Host { slot, arguments } => give_a_function(module, slot, arguments),
         };
         if !reaches(module, entry, function) {
-            return Err("the kernel never calls it with doubles".to_owned());
+            return Err(
+                "the kernel never calls it, or its arguments and result are not all doubles"
+                    .to_owned(),
+            );
         }
         let body = inlined(module, function);
         if body.insts.iter().any(|inst| inst.op == Op::Binding && inst.ty == Type::ADDR) {
