@@ -10,7 +10,8 @@ const HERE: &str = env!("CARGO_MANIFEST_DIR");
 /// The folder of `liboribi.so` and `liboribi.a`, which `cargo test` does not build by itself.
 static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-    let build = ["build", "--quiet", "--package", "oribi-capi", "--target-dir"];
+    // With the command, as CMake builds it, so that the two share their features and one compile.
+    let build = ["build", "--quiet", "-p", "oribi-capi", "-p", "oribi-cli", "--target-dir"];
     succeed(Command::new(env!("CARGO")).args(build).arg(target));
     target.join("debug")
 });

@@ -35,10 +35,16 @@ fn main() -> ExitCode {
     if files.is_empty() {
         files.extend(MACHINES.iter().map(|name| root().join(format!("machines/{name}.isa"))));
     }
-    let outcome = files.iter().try_for_each(|file| -> Result<()> {
+    let run = |file: &PathBuf| {
         let description = Description::read(file)?;
-        let text = command(&description, &Selector::generate(&description)?)?;
-        Ok(std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes())?)
+        command(&description, &Selector::generate(&description)?)
+    };
+    let outcome = std::thread::scope(|scope| {
+        let threads: Vec<_> = files.iter().map(|file| scope.spawn(|| run(file))).collect();
+        threads.into_iter().try_for_each(|thread| -> Result<()> {
+            let text = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            Ok(std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes())?)
+        })
     });
     outcome
         .inspect_err(|error| eprintln!("error: {error}"))
