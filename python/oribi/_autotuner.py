@@ -61,8 +61,9 @@ class Autotuner:
             raise TypeError(f"{self.reference.name} takes the arguments ({', '.join(names)})")
         given = [*args, *(kwargs[name] for name in names[len(args) :])]
         floats = (np.ma.asarray(value).astype(np.float64, casting="same_kind", copy=False) for value in given)
-        arrays = np.broadcast_arrays(*(array.filled(np.nan) for array in floats))
+        arrays = np.broadcast_arrays(*(np.ma.filled(array, np.nan) for array in floats))
         shape = arrays[0].shape if arrays else ()
-        flat = self._tuner.eval([np.require(array, requirements="CA").ravel() for array in arrays], math.prod(shape))
+        columns = [np.require(array, requirements=["C", "A"]).ravel() for array in arrays]
+        flat = self._tuner.eval(columns, math.prod(shape))
         results = [result.reshape(shape) if shape else result.item() for result in flat]
         return dict(zip(self.reference.outputs, results)) if self._tuner.gives_dict else results[0]
