@@ -82,6 +82,13 @@ Example:
   oribi tune examples/dam_break.oribi --grid x=-50:50:40,y=-50:50:40 --max-error 1e-4 --seconds 0.5 -o tuned.toml
   oribi eval examples/dam_break.oribi --tuned tuned.toml --at x=3,y=4")]
     Tune(crate::tune::Tune),
+
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Example:
+  oribi completions bash > oribi.bash
+
+Then `source oribi.bash`, or move it to ~/.local/share/bash-completion/completions/oribi.")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod build;
 mod check;
+mod completions;
 mod disassemble;
 mod eval;
 mod explain;
@@ -40,6 +41,7 @@ fn main() -> ExitCode {
         Command::Skeleton(args) => skeleton::run(&args),
         #[cfg(feature = "tune")]
         Command::Tune(args) => tune::run(&args),
+        Command::Completions { shell } => completions::run(shell),
     };
     match outcome {
         Ok(()) | Err(Failure::ReaderLeft) => ExitCode::SUCCESS,

@@ -15,6 +15,8 @@ use std::path::PathBuf;
 /// Of more points, a random selection serves.
 const MAX_POINTS: usize = 1 << 19;
 const MAX_VALUES: usize = 1 << 24;
+/// To select from them, all points are read.
+const MAX_READ_POINTS: u64 = 1_000_000_000;
 
 #[derive(clap::Args)]
 pub struct Tune {
@@ -102,6 +104,9 @@ fn sample(args: &Where, kernel: &Kernel) -> Result<Vec<Vec<f64>>> {
     let most = MAX_POINTS.min(MAX_VALUES.div_ceil(kernel.inputs().len() + kernel.outputs().len()));
     let (mut points, mut block) =
         (points::open(args, kernel)?, Columns::new(kernel.inputs().len(), most));
+    if points.total().is_some_and(|total| total > MAX_READ_POINTS) {
+        return Err(Failure::new("a sample may have at most 1e9 points"));
+    }
     let (mut sample, mut share) = (vec![Vec::new(); kernel.inputs().len()], 1.0);
     let mut random = SmallRng::seed_from_u64(0);
     let mut drawn = |column: &[f64], share| -> Vec<usize> {

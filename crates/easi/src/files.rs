@@ -9,6 +9,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// For all texts together. A table of a fault's nodes can be much larger than any source.
+pub(crate) const MAX_TEXT_BYTES: usize = 64 * MAX_SOURCE_BYTES;
+
 #[derive(Clone, Debug)]
 pub struct Files {
     files: Vec<File>,
@@ -106,8 +109,13 @@ impl Files {
         Ok(path)
     }
 
-    /// Finds and reads a text, and gives its number.
-    pub(crate) fn open(&mut self, from: usize, written: &str) -> Result<usize, String> {
+    /// Finds and reads a text of at most `most` bytes, and gives its number.
+    pub(crate) fn open(
+        &mut self,
+        from: usize,
+        written: &str,
+        most: usize,
+    ) -> Result<usize, String> {
         let path = self.find(from, written)?;
         if let Some(known) = self.files.iter().position(|file| file.path == path) {
             return Ok(known);
@@ -116,15 +124,19 @@ impl Files {
         let leads_there = fs::canonicalize(&short).is_ok_and(|real| real == path);
         let name = if leads_there { &short } else { &path }.to_string_lossy().into_owned();
 
-        // A table of a fault's nodes can be much larger than any source.
-        const LIMIT: usize = 64 * MAX_SOURCE_BYTES;
-        let room = LIMIT.saturating_sub(self.end() as usize);
+        if path.metadata().is_ok_and(|found| found.len() > most as u64) {
+            return Err(format!("{name} is larger than {} MiB", most >> 20));
+        }
+        let room = MAX_TEXT_BYTES.saturating_sub(self.end() as usize);
         let mut bytes = Vec::new();
         fs::File::open(&path)
             .and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes))
             .map_err(|cause| format!("cannot read {name}: {cause}"))?;
         if bytes.len() > room {
-            return Err(format!("{name} takes the model's texts past {} MiB", LIMIT >> 20));
+            return Err(format!(
+                "{name} takes the model's texts past {} MiB",
+                MAX_TEXT_BYTES >> 20
+            ));
         }
         Ok(self.add(name, path, &encoding_rs::UTF_8.decode(&bytes).0))
     }

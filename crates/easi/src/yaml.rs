@@ -7,6 +7,11 @@ use oribi_lang::{Diagnostic, MAX_SOURCE_BYTES, Span};
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
+/// The parser may hold all tokens of a bracket at once, at a hundred bytes each. A file has at most
+/// a few tokens and nodes for each of these marks.
+const MARKS: &[u8] = b",:-?[]{}&*!\"'";
+const MAX_MARKS: usize = 1_000_000;
+
 pub struct Document(Vec<Entry>);
 
 struct Entry {
@@ -36,6 +41,13 @@ impl Document {
         if text.len() > MAX_SOURCE_BYTES {
             let message = format!("the file is larger than {} MiB", MAX_SOURCE_BYTES >> 20);
             return report.fail(error(Span { start, end: start }, message));
+        }
+        if text.len() > MAX_MARKS && text.bytes().filter(|b| MARKS.contains(b)).count() > MAX_MARKS
+        {
+            let message = format!("the file has more than {MAX_MARKS} of YAML's punctuation marks");
+            let fault = error(Span { start, end: start }, message);
+            return report
+                .fail(fault.with_help("move parts to files of their own, with `!Include`"));
         }
         let lines = line_starts(text);
         let places = |shifts| Places { text, start, lines: &lines, shifts, latest: (0, 0, 0) };

@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 pub const FORMAT: u32 = 1;
+/// The parser takes some hundred bytes for each.
+const MAX_ENTRIES: usize = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -89,7 +91,17 @@ pub fn parse_toml<T: DeserializeOwned>(text: &str, newest: u32) -> Result<T> {
     struct Heading {
         format: Option<u32>,
     }
-    let explain = |cause: toml::de::Error| cause.to_string().trim_end().to_owned();
+    if text.bytes().filter(|byte| b",=[{".contains(byte)).count() > MAX_ENTRIES {
+        return Err(format!("it has more than {MAX_ENTRIES} keys, values and brackets"));
+    }
+    // The error's own text quotes the line, however long that is.
+    let explain = |cause: toml::de::Error| match cause.span() {
+        Some(span) => {
+            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            format!("on line {line}: {:.300}", cause.message())
+        }
+        None => cause.message().to_owned(),
+    };
     check_format(
         toml::from_str::<Heading>(text).map_err(explain)?.format.unwrap_or(newest),
         newest,

@@ -3,6 +3,7 @@
 mod build;
 mod commands;
 mod desk;
+mod limits;
 mod manual;
 mod models;
 mod netcdf;

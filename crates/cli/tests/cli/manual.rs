@@ -52,7 +52,9 @@ fn console_sessions_print_what_they_show() {
 #[test]
 fn help_has_examples_that_work() {
     let desk = desk_with_examples();
-    for subcommand in ["", "eval", "check", "explain", "plot", "show", "build", "bench", "tune"] {
+    for subcommand in
+        ["", "eval", "check", "explain", "plot", "show", "build", "bench", "tune", "completions"]
+    {
         let help = desk.output(&format!("oribi {subcommand} --help"));
         let examples: Vec<&str> =
             help.lines().filter(|line| line.starts_with("  oribi ")).collect();
@@ -69,4 +71,12 @@ fn every_example_is_free_of_warnings() {
         "set -e; for file in examples/*.oribi examples/easi/*.yaml; do oribi check $file; done",
     );
     assert!(listed.contains("traction(x, z) -> (normal, shear)"), "{listed}");
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let script = r#"oribi completions bash > script; bash -c '. ./script
+        COMP_WORDS=(oribi ev) COMP_CWORD=1; _oribi oribi ev oribi; echo $COMPREPLY
+        COMP_WORDS=(oribi eval --poi) COMP_CWORD=2; _oribi oribi --poi eval; echo $COMPREPLY'"#;
+    assert_eq!(Desk::new().output(script), "eval\n--points\n");
 }

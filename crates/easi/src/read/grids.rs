@@ -19,7 +19,7 @@ pub fn scec(reader: &mut Reader, fields: &Fields, inputs: &Names) -> Option<Step
     }
     let interpolation = interpolation(reader, fields)?;
     let path = reader.required(fields, "file")?;
-    let file = reader.open(path)?;
+    let file = reader.open(path, crate::files::MAX_TEXT_BYTES)?;
     let (text, start) = reader.files.text(file);
     let grid = scec::read(&text, start).map_or_else(|error| reader.report.fail(error), Some)?;
     let fields = (0..scec::FIELDS.len()).map(Some).collect();

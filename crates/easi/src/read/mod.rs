@@ -225,7 +225,7 @@ impl Reader<'_> {
         inputs: &Names,
         role: Role,
     ) -> Option<Arc<Component>> {
-        let file = self.open(node)?;
+        let file = self.open(node, oribi_lang::MAX_SOURCE_BYTES)?;
         if let Some(first) = self.including.iter().position(|&open| open == file) {
             let cycle = self.including[first..].iter().chain([&file]);
             let names: Vec<_> = cycle.map(|&file| self.files.name(file)).collect();
@@ -259,9 +259,9 @@ impl Reader<'_> {
     }
 
     /// Reads the text whose path `node` gives.
-    fn open(&mut self, node: Node) -> Option<usize> {
+    fn open(&mut self, node: Node, most: usize) -> Option<usize> {
         let written = self.text(node, "a path")?;
-        let opened = self.files.open(self.files.containing(node.span()), written);
+        let opened = self.files.open(self.files.containing(node.span()), written, most);
         opened.map_or_else(|cause| self.report.fail(error(node.span(), cause)), Some)
     }
 

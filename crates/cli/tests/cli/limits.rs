@@ -1,0 +1,76 @@
+//! Past its limits, each reader refuses within 1 GB of memory.
+
+use crate::Desk;
+
+/// Runs the command on a file of that name and text.
+#[track_caller]
+fn refuses(name: &str, text: impl AsRef<[u8]>, arguments: &str, words: &str) {
+    let desk = Desk::new();
+    desk.write(name, text);
+    let outcome = desk.run(&format!("ulimit -v 1000000; oribi {arguments} {name}"));
+    assert_eq!(outcome.status, Some(1), "{:.1000}", outcome.stderr);
+    assert!(outcome.stderr.contains(words), "{:.1000}", outcome.stderr);
+    assert!(outcome.stderr.len() < 2000, "the message quotes too much");
+}
+
+#[test]
+fn exponential_inlining() {
+    let calls = (1..80).map(|i| format!("f{i}(x) {{ return f{0}(x) + f{0}(x + 1); }}\n", i - 1));
+    let text = format!("f0(x) {{ return sin(x); }}\n{}", String::from_iter(calls));
+    refuses("calls.oribi", text, "check", "the limit is 4000000");
+}
+
+#[test]
+fn exponential_unrolling_stays_a_loop() {
+    let desk = Desk::new();
+    let loops =
+        String::from_iter((0..40).map(|i| format!("for (int k{i} = 0; k{i} < 4; k{i}++) ")));
+    desk.write("loops.oribi", format!("f(x) {{ s = x; {loops} s = s * x + 1; return s; }}"));
+    assert!(desk.output("ulimit -v 1000000; oribi show loops.oribi --stage ir").contains("loop"));
+}
+
+#[test]
+fn long_or_deep_yaml() {
+    for text in [format!("[{}]", "1,".repeat(8_000_000)), "- ".repeat(8_000_000)] {
+        refuses("model.yaml", text, "check", "more than 1000000 of YAML's punctuation marks");
+    }
+    refuses("model.yaml", "[".repeat(100_000), "check", "recursion limit");
+}
+
+#[test]
+fn a_huge_file_of_a_model_is_not_read() {
+    let desk = Desk::new();
+    std::fs::File::create(desk.path("huge")).unwrap().set_len(2 << 30).unwrap();
+    for (text, words) in [
+        ("!Include huge", "huge is larger than 16 MiB"),
+        ("!SCECFile {file: huge}", "huge is larger than 1024 MiB"),
+    ] {
+        desk.write("model.yaml", text);
+        desk.refuses("ulimit -v 1000000; oribi check model.yaml", 1, words);
+    }
+}
+
+#[test]
+fn exponential_aliases() {
+    let levels = (1..50).map(|i| format!("- &a{i} !Any {{components: [*a{0}, *a{0}]}}\n", i - 1));
+    let start = "!Any\ncomponents:\n- &a0 !ConstantMap {map: {a: 1}}\n";
+    refuses("model.yaml", start.to_owned() + &String::from_iter(levels), "check", "2000000");
+}
+
+#[test]
+fn long_or_deep_toml() {
+    let long = format!("a = [{}]", "1,".repeat(8_000_000));
+    for arguments in
+        ["eval echo.oribi --at x=1,y=1 --tuned", "tune echo.oribi --grid x=0:1:9,y=0 --strategy"]
+    {
+        refuses("file.toml", &long, arguments, "more than 1000000 keys");
+        refuses("file.toml", format!("\na = {}", "[".repeat(500_000)), arguments, "on line 2");
+    }
+}
+
+#[test]
+fn huge_grids() {
+    let desk = Desk::new();
+    desk.refuses("oribi eval echo.oribi --grid x=0:1:1e9,y=0:1:1e9", 1, "at most 1e12 points");
+    desk.refuses("oribi tune echo.oribi --grid x=0:1:1e6,y=0:1:1e6", 1, "at most 1e9 points");
+}
