@@ -43,10 +43,10 @@ fn a_huge_file_of_a_model_is_not_read() {
     std::fs::File::create(desk.path("huge")).unwrap().set_len(2 << 30).unwrap();
     for (text, words) in [
         ("!Include huge", "huge is larger than 16 MiB"),
-        ("!SCECFile {file: huge}", "huge is larger than 1024 MiB"),
+        ("!SCECFile {file: huge, interpolation: linear}", "huge is larger than 1024 MiB"),
     ] {
         desk.write("model.yaml", text);
-        desk.refuses("ulimit -v 1000000; oribi check model.yaml", 1, words);
+        desk.refuses("ulimit -v 1000000; oribi check model.yaml --inputs x,y", 1, words);
     }
 }
 
