@@ -62,6 +62,16 @@ fn a_syntax_error_has_its_line() {
 }
 
 #[test]
+fn a_backtick_is_an_error_outside_strings_and_comments() {
+    let error = try_compile("function f(p)\n  a = 'é' #~ `left`\nend").err().unwrap();
+    assert_eq!(error, "`: in Lua: unexpected symbol near '`'");
+    assert_eq!(
+        compiled(&chunk("--[[ `a` ]] return { v = '`' == '$' and 1 or 2 }")).at(0.0, 0.0),
+        Ok(2.0)
+    );
+}
+
+#[test]
 fn no_damaged_chunk_panics() {
     let text = chunk(
         "local t = { 1, 2.5e0, [3] = 'é\\n' } --[[ c ]] for i, v in ipairs(t) do if #t > x then break end end return { v = -t[2] ^ y }",
