@@ -30,6 +30,7 @@ mod scalarise;
 mod scopes;
 mod settings;
 mod spare_divider;
+mod tabulate;
 mod unroll;
 mod vectorise;
 
@@ -92,6 +93,11 @@ pub fn lower(func: Func, settings: &Settings) -> Func {
 
 /// An optimised function, ready to vectorise. A batch never traps, so work may move out of branches.
 pub fn lower_for_batch(func: Func, settings: &Settings) -> Func {
+    let func = if settings.has_cheap_tables {
+        verified("tabulate", tabulate::tabulate(func))
+    } else {
+        func
+    };
     let func = verified("hoist", hoist::hoist(func));
     lower(verified("spare-divider", spare_divider::spare_divider(func)), settings)
 }

@@ -5,7 +5,12 @@ use crate::rewrite::rewrite;
 use oribi_ir::{Func, Hint, Inst, Op, Value};
 
 pub fn prune(func: Func, context: &Context) -> Func {
-    let is_live = liveness(&func, context.settings.drops_zero_terms(&func));
+    let drops_idle_checks = context.settings.drops_zero_terms(&func);
+    without_dead_code(func, drops_idle_checks)
+}
+
+pub fn without_dead_code(func: Func, drops_idle_checks: bool) -> Func {
+    let is_live = liveness(&func, drops_idle_checks);
     if !is_live.contains(&false) {
         return func;
     }

@@ -13,6 +13,7 @@ mod limits;
 mod memo;
 mod models;
 mod options;
+mod pieces;
 mod random;
 mod sameness;
 mod sources;

@@ -24,12 +24,12 @@ impl FromStr for Settings {
 
     fn from_str(text: &str) -> crate::Result<Settings> {
         let mut settings =
-            Settings { sizes: Vec::new(), period: 16, error_period: 1024, window: 5, energy: None };
+            Settings { sizes: Vec::new(), period: 64, error_period: 4096, window: 5, energy: None };
         for setting in text.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
             settings.set(setting).ok_or_else(|| {
                 format!(
                     "an autotuner's settings are written as in \
-                     `sizes=64:4096,period=16,error_period=1024,window=5,energy=/sys/class/powercap`, not `{}`",
+                     `sizes=64:4096,period=64,error_period=4096,window=5,energy=/sys/class/powercap`, not `{}`",
                     setting.escape_debug()
                 )
             })?;
