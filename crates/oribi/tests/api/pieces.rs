@@ -29,11 +29,12 @@ fn batches_keep_the_bits_of_scalar_calls() {
     let plain =
         ["# + # * (x - #)", "(x + #) * # - #", "x * #", "x + #", "(x - #) + #", "x * # + #"];
     let fused = ["fma(x - #, #, #)", "fma(x, #, #)", "x * #", "x - #"];
+    let mixed = [plain[0], fused[0]];
     let special = [0.0, -0.0, f64::NAN, f64::INFINITY, -1e300, 5e-324];
     let x: Vec<f64> = (-60..60).map(|i| f64::from(i) / 23.0).chain(special).collect();
     let mut tabulated = 0;
     for seed in 0..90 {
-        let forms = [&plain[..], &fused, &[plain[0], fused[0]]][seed % 3];
+        let forms = [&plain[..], &fused, &mixed][seed % 3];
         let text = format!(
             "f(x) {{ {} }}",
             choice(&mut SmallRng::seed_from_u64(seed as u64), 3 + seed % 17, forms)
