@@ -20,7 +20,8 @@ const HEADROOM: f64 = 1.25;
 const SEARCHING_SHARE: f64 = 0.8;
 const MAX_ANNEALING_STEPS: usize = 200;
 const ROUNDS: usize = 5;
-const FINAL_ROUNDS: usize = 40;
+const FINAL_RACES: usize = 3;
+const FINAL_ROUNDS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Points {
@@ -220,11 +221,14 @@ impl<L: Lab> Search<'_, L> {
             }
         }
         let racing: Vec<_> = [&self.default].into_iter().chain(&built).collect();
-        let times = least_times(self.lab, &racing, FINAL_ROUNDS, self.strategy.seconds);
-        finalists
-            .iter_mut()
-            .zip(times)
-            .for_each(|(version, time)| version.nanoseconds = 1e9 * time);
+        // One lucky run must not make a gain, so each version takes the worst of its races.
+        let races = [(); FINAL_RACES]
+            .map(|()| least_times(self.lab, &racing, FINAL_ROUNDS, self.strategy.seconds));
+        let default = races.iter().map(|times| times[0]).fold(f64::INFINITY, f64::min);
+        for (number, version) in finalists.iter_mut().enumerate() {
+            let ratio = races.iter().map(|times| times[number] / times[0]).fold(0.0, f64::max);
+            version.nanoseconds = 1e9 * default * ratio;
+        }
 
         // Of versions that are about as good, the one with the fewest knobs wins.
         finalists.sort_by_key(|version| version.options.len());
@@ -272,7 +276,7 @@ fn is_on_front(version: &Version, all: &[Version]) -> bool {
     version.error.is_finite() && !all.iter().any(beats)
 }
 
-/// The least time of each version over some rounds, of which all but two may fall to the deadline.
+/// The least time of each version over some rounds, of which all but one may fall to the deadline.
 fn least_times<L: Lab>(
     lab: &mut L,
     versions: &[&L::Built],
@@ -281,7 +285,7 @@ fn least_times<L: Lab>(
 ) -> Vec<f64> {
     let mut times = vec![f64::INFINITY; versions.len()];
     for round in 0..rounds {
-        if round >= 2 && lab.now() > deadline {
+        if round > 0 && lab.now() > deadline {
             break;
         }
         times

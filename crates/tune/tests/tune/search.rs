@@ -119,7 +119,7 @@ fn a_rising_load_does_not_mislead() {
 #[test]
 fn the_budget_is_kept() {
     let (found, seconds) = run("seconds = 0.5", usual, |_| 1.0);
-    assert!(seconds < 0.55 && found.tried.len() > 10, "{seconds}");
+    assert!(seconds < 0.56 && found.tried.len() > 10, "{seconds}");
 }
 
 #[test]
