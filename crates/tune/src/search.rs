@@ -211,7 +211,10 @@ impl<L: Lab> Search<'_, L> {
     fn finish(mut self) -> Findings {
         let (mut finalists, mut built) = (vec![self.tried[0].clone()], Vec::new());
         for (position, version) in self.tried.iter().enumerate().skip(1) {
-            if position != self.best && !is_on_front(version, &self.tried) {
+            let has_twin = self.tried[..position]
+                .iter()
+                .any(|it| (it.nanoseconds, it.error) == (version.nanoseconds, version.error));
+            if position != self.best && (has_twin || !is_on_front(version, &self.tried)) {
                 continue;
             }
             if let Ok(again) = self.lab.build(&version.options) {
