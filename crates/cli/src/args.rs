@@ -57,6 +57,7 @@ Examples:
     Show(Show),
 
     /// Compile a file's functions to an ELF object and a C header, for any target
+    #[cfg(feature = "object")]
     #[command(after_help = "Example:
   oribi build examples/dam_break.oribi --isa neon -o dam_break.o")]
     Build(Build),
@@ -208,6 +209,7 @@ pub struct Show {
     pub entry: Entry,
 }
 
+#[cfg(feature = "object")]
 #[derive(Args)]
 pub struct Build {
     #[command(flatten)]

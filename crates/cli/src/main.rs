@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+#[cfg(feature = "object")]
 mod build;
 mod check;
 mod completions;
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "plot")]
         Command::Plot(args) => plot::run(&args),
         Command::Show(args) => show::run(&args),
+        #[cfg(feature = "object")]
         Command::Build(args) => build::run(&args),
         Command::Bench(args) => bench::run(&args),
         #[cfg(feature = "skeleton")]
