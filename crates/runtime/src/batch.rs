@@ -23,6 +23,9 @@ const SHORT_POINTS: usize = 16;
 /// From this many points on, aligning the stores is worth one more call.
 pub const ALIGNED_POINTS: usize = 1024;
 
+/// Every convention passes so many doubles in registers.
+pub const SCALAR_ARGUMENTS: usize = 8;
+
 pub type Few<T> = SmallVec<[T; 16]>;
 
 pub struct Batch {
@@ -33,6 +36,9 @@ pub struct Batch {
     pub threads: usize,
     /// Whether the function can report anything or call a service.
     pub needs_status: bool,
+    /// Whether the scalar entry can take a batch of one point, and is faster. It is for math functions,
+    /// whose long chains take less time on scalars, unless it has branches to guess wrongly.
+    pub suits_scalar_calls: bool,
     /// For each parameter, whether the function uses it.
     pub reads: Few<bool>,
     interleave: Option<u8>,
@@ -52,8 +58,15 @@ impl Batch {
         for inst in optimised.insts.iter().filter(|inst| inst.op == Op::Param) {
             reads[inst.imm() as usize] = true;
         }
+        let needs_status = optimised.insts.iter().any(|inst| reports(inst.op, inst.imm()))
+            || optimised.callees.iter().any(|callee| matches!(callee, Callee::Bound { .. }));
         Batch {
             reads,
+            suits_scalar_calls: !needs_status
+                && optimised.outputs().len() == 1
+                && optimised.params.len() <= SCALAR_ARGUMENTS
+                && optimised.insts.iter().all(|inst| !inst.op.is_marker())
+                && optimised.insts.iter().any(|inst| inst.math_fn().is_some()),
             settings: config.settings(isa),
             isa,
             outputs: optimised.outputs().len(),
@@ -61,8 +74,7 @@ impl Batch {
                 0 => std::thread::available_parallelism().map_or(1, usize::from),
                 threads => threads,
             },
-            needs_status: optimised.insts.iter().any(|inst| reports(inst.op, inst.imm()))
-                || optimised.callees.iter().any(|callee| matches!(callee, Callee::Bound { .. })),
+            needs_status,
             optimised,
             interleave: config.interleave,
             points_seen: AtomicUsize::new(0),
@@ -77,6 +89,7 @@ impl Batch {
     pub fn run_by(&self, code: Arc<dyn Foreign>, config: &Config) -> Batch {
         let mut batch = Batch::new(self.optimised.clone(), self.isa, config);
         batch.reads.fill(true);
+        batch.suits_scalar_calls = false;
         batch.masked = OnceBox::with_value(Box::new(BatchEntry::foreign(&self.optimised, code)));
         [batch.whole, batch.streaming] = [None, None].map(Box::new).map(OnceBox::with_value);
         batch

@@ -1,12 +1,16 @@
 //! One function, compiled for one target, with its bindings.
 
-use crate::batch::Batch;
+use crate::batch::{Batch, SCALAR_ARGUMENTS};
 use crate::bindings::Bindings;
 use crate::scalar::{Context, Listener, ScalarEntry};
 use crate::{Config, Error, Foreign, Input, Isa, Output, with_default_fp};
 use once_cell::race::OnceBox;
 use oribi_ir::{Bound, Module};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// After so many calls on one point, generating the scalar entry for them pays.
+const WARM_CALLS: usize = 8192;
 
 /// Immutable, and cheap to clone. Each entry is generated when it is first needed; threads that race
 /// for one each generate it, and all but one drop theirs.
@@ -17,6 +21,8 @@ struct Handle {
     batch: Arc<Batch>,
     context: Context,
     scalar: OnceBox<ScalarEntry>,
+    /// Its calls on one point, until the scalar entry takes them over.
+    single_points: AtomicUsize,
     wants_interpreter: bool,
 }
 
@@ -34,6 +40,7 @@ impl Program {
                 listener: None,
             },
             scalar: OnceBox::new(),
+            single_points: AtomicUsize::new(0),
             wants_interpreter: config.isa == Some(Isa::Interp),
         })))
     }
@@ -59,6 +66,7 @@ impl Program {
             batch: Arc::new(batch.run_by(code, config)),
             context: Context { bindings: context.bindings.clone(), listener: None },
             scalar: OnceBox::new(),
+            single_points: AtomicUsize::new(0),
             wants_interpreter: *wants_interpreter,
         }))
     }
@@ -78,7 +86,13 @@ impl Program {
 
     fn with_context(&self, context: Context) -> Program {
         let (batch, wants_interpreter) = (self.0.batch.clone(), self.0.wants_interpreter);
-        Program(Arc::new(Handle { batch, context, scalar: OnceBox::new(), wants_interpreter }))
+        Program(Arc::new(Handle {
+            batch,
+            context,
+            scalar: OnceBox::new(),
+            single_points: AtomicUsize::new(0),
+            wants_interpreter,
+        }))
     }
 
     /// What really runs a batch.
@@ -109,8 +123,33 @@ impl Program {
         outputs: &[*mut f64],
     ) -> Result<(), Error> {
         self.check_counts(inputs.len(), outputs.len());
+        if points == 1
+            && self.0.batch.suits_scalar_calls
+            && let Some(entry) = self.warm_scalar()
+        {
+            type Widest = extern "C" fn(f64, f64, f64, f64, f64, f64, f64, f64) -> f64;
+            // SAFETY: the caller's promise. All arguments go in registers, so the entry may ignore the rest.
+            unsafe {
+                let entry = std::mem::transmute::<unsafe extern "C" fn(), Widest>(entry);
+                let [a, b, c, d, e, f, g, h]: [f64; SCALAR_ARGUMENTS] = std::array::from_fn(|i| {
+                    inputs.get(i).map_or(0.0, |input| input.read_unaligned())
+                });
+                outputs[0].write_unaligned(with_default_fp(|| entry(a, b, c, d, e, f, g, h)));
+            }
+            return Ok(());
+        }
         // SAFETY: the caller's promise.
         unsafe { self.0.batch.run(&self.0.context.bindings, points, inputs, outputs) }
+    }
+
+    #[inline]
+    fn warm_scalar(&self) -> Option<unsafe extern "C" fn()> {
+        let calls = &self.0.single_points;
+        let is_warm = calls.load(Ordering::Relaxed) >= WARM_CALLS;
+        if !is_warm {
+            calls.fetch_add(1, Ordering::Relaxed);
+        }
+        (is_warm && self.0.batch.masked().fallback().is_none()).then(|| self.scalar().ok())?
     }
 
     /// As [`Program::run`], for arrays of any layout.

@@ -64,3 +64,14 @@ fn sixteen_threads_share_a_kernel() {
         });
     }
 }
+
+/// After some thousands, such calls go through the scalar entry.
+#[test]
+fn many_calls_on_one_point_agree_with_one_batch() {
+    let x = sixty_fourths(9000);
+    for kernel in kernels("param k = 1; f(x) { return exp(sin(k * x)) + log(138 - x); }") {
+        let kernel = kernel.with_param("k", 3.0).unwrap();
+        let singly: Vec<f64> = x.iter().map(|&x| eval(&kernel, &[&[x]])[0]).collect();
+        assert_eq!(format!("{singly:?}"), format!("{:?}", eval(&kernel, &[&x])));
+    }
+}
